@@ -92,10 +92,7 @@ poststrat_values as {{ poststrat.once() }} (
         poststrat_arms.analysis_id,
         poststrat_arms.arm,
         given.units,
-        case
-            when {% for name in values %}{{ ' and ' if not loop.first }}{{ poststrat.is_finite('given.' ~ name) }}{% endfor %} then 0
-            else given.units
-        end as non_finite_units
+        {{ poststrat.non_finite_units('given', values) }} as non_finite_units
         {%- for name in values %},
         {{ poststrat.settled('given.' ~ name) }} as {{ name }}
         {%- endfor %}

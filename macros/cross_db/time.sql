@@ -65,6 +65,18 @@
 {% macro trino__poststrat_add_days(day, days) %}date_add('day', {{ days }}, {{ day }}){% endmacro %}
 
 
+{#- The days since a Monday long ago. -#}
+{% macro day_number(day) -%}
+    {{ poststrat.days_between(poststrat.date_literal('1800-01-06'), day) }}
+{%- endmacro %}
+
+
+{#- The Monday on or before a day. -#}
+{% macro week_of(day) -%}
+    {{ poststrat.add_days(day, '-mod(' ~ poststrat.day_number(day) ~ ', 7)') }}
+{%- endmacro %}
+
+
 {% macro days_between(earlier, later) -%}
     {{ adapter.dispatch('poststrat_days_between', 'poststrat')(earlier, later) }}
 {%- endmacro %}

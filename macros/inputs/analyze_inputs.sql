@@ -69,8 +69,9 @@ select
             then {{ poststrat.quote('no row has the control "' ~ control ~ '" in ' ~ variant ~ ', which holds values such as "') }}
                 || arms.example || '".'
         when arms.arms = 1 then 'every row is in the control, so there is nothing to compare.'
-        when arms.arms > 100
-            then {{ poststrat.quote(variant ~ ' has ') }} || {{ poststrat.show_number('arms.arms') }} || ' values, and the limit is 100 arms.'
+        when arms.arms > {{ poststrat.limits().arms }}
+            then {{ poststrat.quote(variant ~ ' has ') }} || {{ poststrat.show_number('arms.arms') }}
+                || ' values, and the limit is {{ poststrat.limits().arms }} arms.'
     end as message
 from (
     select sum(units) as units, sum(null_units) as null_units, sum(case when label_key is null then units end) as unlabelled

@@ -104,7 +104,8 @@
 
 {#- The post-hook of the problems table. A failing test would explain nothing, and would not stop `dbt run`. -#}
 {% macro raise_problems(relation) %}
-    {% set problems = poststrat.fetch(relation, ['kind', 'message']) if flags.WHICH in ['run', 'build', 'retry'] else [] %}
+    {% set query = 'select distinct kind, message from ' ~ relation ~ ' order by kind, message' %}
+    {% set problems = poststrat.fetch_rows(relation, query) if flags.WHICH in ['run', 'build', 'retry'] else [] %}
     {% if problems %}
         {{ exceptions.raise_compiler_error(
             'poststrat found ' ~ problems | length ~ (' mistake' if problems | length == 1 else ' mistakes') ~ ':\n- '

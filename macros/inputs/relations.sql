@@ -55,15 +55,16 @@
 {% endmacro %}
 
 
-{#- The rows of a small query over one of the package's tables, for SQL that needs them as literals. -#}
-{% macro fetch(relation, columns, where='1 = 1') %}
-    {% if not poststrat.can_read(relation) %}
-        {{ return([]) }}
-    {% endif %}
-    {{ return(run_query(
-        'select distinct ' ~ columns | join(', ') ~ ' from ' ~ relation ~ ' where ' ~ where
-        ~ ' order by ' ~ range(1, columns | length + 1) | join(', ')
-    ).rows | map('list') | list) }}
+{#- The rows of a small query that reads `relation`, for SQL that needs them as literals. None before it is built. -#}
+{% macro fetch_rows(relation, query) %}
+    {{ return(run_query(query).rows | map('list') | list if poststrat.can_read(relation) else []) }}
+{% endmacro %}
+
+
+{#- The distinct values of a column, in order. -#}
+{% macro fetch_values(relation, column, where='1 = 1') %}
+    {% set query = 'select distinct ' ~ column ~ ' as fetched from ' ~ relation ~ ' where ' ~ where ~ ' order by 1' %}
+    {{ return(poststrat.fetch_rows(relation, query) | map('first') | list) }}
 {% endmacro %}
 
 

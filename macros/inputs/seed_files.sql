@@ -49,7 +49,7 @@
     {% set problems = [] %}
     {% for key in labels + numbers if poststrat.column(table, key).family in ['integer', 'number'] %}
         {% set loaded = {} %}
-        {% for (text,) in poststrat.fetch(table.relation, [poststrat.to_text(table.columns[key].sql)]) if text is not none %}
+        {% for text in poststrat.fetch_values(table.relation, poststrat.to_text(table.columns[key].sql)) if text is not none %}
             {% do loaded.update({text if key in labels else text | float: true}) %}
         {% endfor %}
         {% set misread = [] %}

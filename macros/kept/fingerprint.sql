@@ -1,5 +1,35 @@
-{#- A hash of what every result depends on: the release, the settings, and the code and seeds that make the inputs. -#}
+{#-
+    Selects experiment_id and its `fingerprint`: a hash of all that its result depends on, other than the rows of the
+    user's tables. Fingerprints are stored, so any change to how they are made computes every kept result again.
+-#}
+{% macro fingerprints(experiments, variants, thresholds) %}
+select
+    experiment_id,
+    {{ poststrat.to_text(
+        poststrat.hash_text(poststrat.join_texts('line', "' '", 'line')) ~ " || '" ~ poststrat.unbuilt_marks() ~ "'"
+    ) }} as fingerprint
+from (
+    select
+        experiment_id,
+        {{ poststrat.stable_key([
+            poststrat.quote(poststrat.settings_fingerprint()), 'start_date', 'end_date', 'as_of', 'pre_period_days',
+            'primary_metric_number', 'named_method', 'stopping_rule', 'case when targets_tail then 1 end', 'alpha', 'replays',
+        ]) }} as line
+    from {{ experiments }}
+    union all
+    select experiment_id, {{ poststrat.stable_key(['variant', 'case when is_control then 1 end', 'planned_share']) }}
+    from {{ variants }}
+    union all
+    select experiment_id, {{ poststrat.stable_key(['metric_key', 'stratum', 'pre_value_above', 'population_units', 'frozen_on']) }}
+    from {{ thresholds }}
+) as all_lines
+group by experiment_id
+{% endmacro %}
+
+
+{#- A hash of what every result depends on: the formulas, the settings, and the code and seeds that make the inputs. -#}
 {% macro settings_fingerprint() %}
+    {#- The last release that changed a formula. -#}
     {% set parts = ['0.2.0'] %}
     {% for name in [
         'assignments', 'population', 'tail_percentile', 'winsor_percentile', 'min_stratum_units', 'power', 'segments', 'daily',

@@ -68,21 +68,43 @@
 {% endmacro %}
 
 
-{#- Selects what is kept from one model (or all). `columns` maps each name to what stands in where the store lacks it. -#}
-{% macro kept_rows(model_name, columns) %}
-    {%- set store = poststrat.kept_store() -%}
-    {%- set stored = poststrat.columns_of(store) -%}
-    select
-    {%- for name, stand_in in columns.items() %}
-        {{ '' if name in stored else stand_in ~ ' as ' }}{{ name }}{{ ',' if not loop.last }}
-    {%- endfor %}
-    {%- if not store %}
-    from (select 1 as one) as no_rows
-    where 1 = 0
+{#- Selects the ledger: for each kept result, its fingerprint and the rows that it read. -#}
+{% macro kept_ledger() %}
+    {%- set store = poststrat.kept_store() %}
+    {%- if store %}
+    select experiment_id, keep_number, fingerprint, subject, read_on, rows_read from {{ store }} where kept_from = 'ledger'
     {%- else %}
-    from {{ store }}
-    {{ "where kept_from = '" ~ model_name ~ "'" if model_name }}
+    select *, cast(null as date) as read_on
+    from ({{ poststrat.literal_rows([
+        {'experiment_id': none, 'keep_number': 0, 'fingerprint': none, 'subject': none, 'rows_read': 0}
+    ]) }}) as no_rows
+    where 1 = 0
     {%- endif %}
+{% endmacro %}
+
+
+{#-
+    Selects experiment_number, subject, read_on and rows_read: the rows that each experiment reads of each input, by day.
+    Events are filed under their table's name and their metrics' names, so that renaming either does not hide a purge.
+    An input without rows has one row with no day.
+-#}
+{% macro rows_read(plan, input_days) %}
+    select subjects.experiment_number, subjects.subject, days.read_on, max(days.all_rows) as rows_read
+    from (
+        {%- for subject in ["'the events in ' || events", "'the events of ' || metric"] %}
+        {{ 'union all' if not loop.first }}
+        select experiment_number, {{ subject }} as subject, outcome_source, pre_period_start, as_of from {{ plan }} where not is_ratio
+        {%- endfor %}
+    ) as subjects
+    left join {{ input_days }} as days
+        on subjects.outcome_source = days.source_number and days.read_on between subjects.pre_period_start and subjects.as_of
+    group by subjects.experiment_number, subjects.subject, days.read_on
+    union all
+    select plan_rows.experiment_number, 'the assignments', days.read_on, {{ poststrat.to_integer('sum(days.all_rows)') }}
+    from {{ plan }} as plan_rows
+    left join {{ input_days }} as days on plan_rows.experiment_number = days.experiment_number and days.read_on is not null
+    where plan_rows.role = 'primary'
+    group by plan_rows.experiment_number, days.read_on
 {% endmacro %}
 
 

@@ -21,6 +21,15 @@
 {%- endmacro %}
 
 
+{#- A row's `units` if one of the columns is not finite, and otherwise 0. -#}
+{% macro non_finite_units(table, columns) -%}
+    case
+        when {% for column in columns %}{{ ' and ' if not loop.first }}{{ poststrat.is_finite(table ~ '.' ~ column) }}{% endfor %} then 0
+        else {{ table }}.units
+    end
+{%- endmacro %}
+
+
 {#- A unit's total as the stages need it: 0 for no events, for what rounding leaves of a refund, and in place of NaN. -#}
 {% macro settled(total) -%}
     case when abs({{ total }}) > 1e-9 and {{ poststrat.is_finite(total) }} then {{ total }} else 0 end
@@ -30,10 +39,4 @@
 {#- Null stays null, which least() and greatest() do not promise. -#}
 {% macro clip(value, limit) -%}
     case when {{ value }} > {{ limit }} then {{ limit }} when {{ value }} < -{{ limit }} then -{{ limit }} else {{ value }} end
-{%- endmacro %}
-
-
-{#- Whether some empty days should have held over 10 events, which chance leaves empty far less than one time in a thousand. -#}
-{% macro is_gap(empty_days, event_rows, first_day, last_day) -%}
-    (({{ empty_days }}) * {{ event_rows }} > 10 * ({{ poststrat.days_between(first_day, last_day) }} + 1))
 {%- endmacro %}

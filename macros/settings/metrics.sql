@@ -25,7 +25,7 @@
     {% set rules = poststrat.metric_keys() %}
     {% set metrics = [] %}
     {% set by_name = {} %}
-    {% for given in poststrat.setting('metrics') if given is mapping %}
+    {% for given in poststrat.setting('metrics')[:poststrat.limits().metrics] if given is mapping %}
         {% set metric = {'number': loop.index, 'name': '', 'aggregation': 'sum', 'lower_is_better': false} %}
         {% for key, written in given.items() if key in rules and written is not none %}
             {% set value = poststrat.read_value(written, rules[key]).value %}
@@ -75,6 +75,37 @@
         }).metrics.append(metric) %}
     {% endfor %}
     {{ return(sources.values() | list) }}
+{% endmacro %}
+
+
+{#- Selects a row for each metric. One without a name stands in while there are none, which is itself a mistake. -#}
+{% macro metric_table() %}
+    {% set sources = {} %}
+    {% for source in poststrat.event_sources() %}
+        {% for metric in source.metrics %}
+            {% do sources.update({metric.number: source}) %}
+        {% endfor %}
+    {% endfor %}
+
+    {% set rows = [] %}
+    {% set winsor_percentile = poststrat.setting('winsor_percentile') %}
+    {% for metric in poststrat.metrics() or [{'name': ''}] %}
+        {% set source = sources.get(metric.outcome) %}
+        {% do rows.append({
+            'metric_number': metric.number or 0,
+            'metric': metric.name,
+            'aggregation': 'ratio' if metric.is_ratio else metric.aggregation or 'sum',
+            'events': source and poststrat.input_name(source.input) ~ ' by ' ~ source.timestamp,
+            'lower_is_better': metric.lower_is_better or false,
+            'winsor_percentile': metric.winsor_percentile or winsor_percentile,
+            'outcome_number': metric.outcome or 0,
+            'divisor_number': metric.divisor or 0,
+            'stratifier_number': metric.stratifier or 0,
+            'outcome_source': source.number if source else 0,
+            'divisor_source': sources.get(metric.divisor, {}).get('number', 0),
+        }) %}
+    {% endfor %}
+    {{ return(poststrat.literal_rows(rows)) }}
 {% endmacro %}
 
 

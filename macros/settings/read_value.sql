@@ -36,10 +36,9 @@
         {% set value = {'true': true, 'false': false}.get(text | lower) %}
 
     {% elif rule == 'date' %}
+        {#- It is read in SQL, like a date in a seed. -#}
         {% set expected = 'a date written as YYYY-MM-DD' %}
-        {% set found = modules.re.fullmatch('((?:19|2[0-9])[0-9]{2})[-/](0?[1-9]|1[0-2])[-/]([0-9]{1,2})([ T]00:00:00)?', text) %}
-        {% set day = found and modules.datetime.date(found[1] | int, found[2] | int, 1) + modules.datetime.timedelta(found[3] | int - 1) %}
-        {% set value = day if day and day.month == found[2] | int else none %}
+        {% set value = text or none %}
 
     {% elif rule == 'input' %}
         {% set expected = "a model's or seed's name, {source: a, table: b} or {package: a, model: b}" %}

@@ -20,6 +20,11 @@
     {% endfor %}
 
     {% set metrics = poststrat.setting('metrics') %}
+    {% if metrics | length > poststrat.limits().metrics %}
+        {{ return(problems + [
+            'poststrat_metrics has ' ~ metrics | length ~ ' metrics, and the limit is ' ~ poststrat.limits().metrics ~ '; remove some.'
+        ]) }}
+    {% endif %}
     {% for metric in metrics %}
         {% do problems.extend(poststrat.metric_problems(metric, loop.index, metrics | select('mapping') | list)) %}
     {% endfor %}

@@ -53,11 +53,29 @@
 {% endmacro %}
 
 
-{#- A day that has not come would end a running test early, so it reads as the last complete one. -#}
-{% macro as_of() %}
-    {% set today = run_started_at.date() %}
-    {% set given = poststrat.setting('as_of') %}
-    {{ return(given if given and given <= today else today - modules.datetime.timedelta(days=1)) }}
+{#- Selects the `last_day` that a build reads. A day that has not come would end a running test early, so it reads as yesterday. -#}
+{% macro last_day() %}
+    {%- set today = poststrat.date_literal(poststrat.today()) -%}
+    select case when given <= {{ today }} then given else {{ poststrat.add_days(today, -1) }} end as last_day
+    from ({{ poststrat.given_as_of() }}) as setting
+{% endmacro %}
+
+
+{#- Selects the day that poststrat_as_of names, as `given`. -#}
+{% macro given_as_of() %}
+    select {{ poststrat.read_date('cell') }} as given
+    from (select {{ poststrat.to_text(poststrat.quote(poststrat.setting('as_of') or '')) }} as cell) as typed
+{% endmacro %}
+
+
+{% macro today() %}
+    {{ return(run_started_at.strftime('%Y-%m-%d')) }}
+{% endmacro %}
+
+
+{#- The most that a build takes on. Past one of these, it stops before it reads any events. -#}
+{% macro limits() %}
+    {{ return({'experiments': 2000, 'metrics': 200, 'arms': 100, 'days': 3660, 'segment_values': 50}) }}
 {% endmacro %}
 
 

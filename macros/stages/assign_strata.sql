@@ -93,5 +93,5 @@ left join tier_counts on {{ poststrat.same_keys('proposed_tiers', 'tier_counts',
 
 {#- The most_tiers of assign_strata, for a table of tiers. -#}
 {% macro most_tiers(tiers) %}
-    {{ return([poststrat.fetch(tiers, ['tier']) | length, 2] | max) }}
+    {{ return([poststrat.fetch_values(tiers, 'tier') | length, 2] | max) }}
 {% endmacro %}

@@ -60,7 +60,7 @@ thetas as (
 adjusted_cells as {{ poststrat.once() }} (
     select
         *,
-        outcome_mean - theta * covariate_gap as cell_mean,
+        {{ poststrat.adjusted('outcome_mean', 'covariate_gap') }} as cell_mean,
         outcome_squares - 2 * theta * cross_products + theta * theta * covariate_squares as cell_squares,
         outcome_cubes
         - 3 * theta * outcome_squared_by_covariate
@@ -127,3 +127,9 @@ select
     sum(group_cubes) {{ group_window }} / sum(units) {{ group_window }} as group_third_moment
 from group_arms
 {% endmacro %}
+
+
+{#- CUPED's adjusted outcome of a unit or a cell, given how far its covariate lies above the group's mean. -#}
+{% macro adjusted(outcome, covariate_gap) -%}
+    ({{ outcome }} - theta * {{ covariate_gap }})
+{%- endmacro %}

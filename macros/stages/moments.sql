@@ -2,21 +2,42 @@
     Reduces units to the central moments of each cell (a tier of an arm). All later stages work on these alone.
 
     winsorized   from winsorize
-    centres      cell_centres of the same units, if a table already holds them
 
     Selects a row or two for each analysis_id, value_set, tier and arm. The value sets are `uncapped`, `capped`, and
     `pre_period`, whose outcome is the capped covariate.
-
-    With each arm's ratio of totals R, a unit's outcome is R + (numerator - R * denominator) / the arm's mean
-    denominator: its mean is R and its variance the delta method's. A plain metric has a denominator of 1 and comes
-    through unchanged.
 -#}
-{% macro moments(winsorized, centres=none) %}
+{% macro moments(winsorized) %}
 {%- set cell = ['analysis_id', 'copy_number', 'tier', 'arm'] -%}
+{%- set arm_window = 'over (partition by analysis_id, copy_number, arm)' -%}
 {%- set copies = poststrat.value_copies(winsorized) -%}
 
-with centres as (
-    {{ 'select * from ' ~ centres if centres else poststrat.cell_centres(winsorized) }}
+with cell_means as (
+    select
+        {{ cell | join(', ') }},
+        sum(units) as units,
+        sum(non_finite_units) as non_finite_units,
+        sum(case when outcome > 0 then units else 0 end) as payers,
+        sum(units * outcome) / sum(units) as numerator_mean,
+        sum(units * denominator) / sum(units) as denominator_mean,
+        sum(units * covariate) / sum(units) as covariate_mean,
+        min(covariate) as covariate_min,
+        max(covariate) as covariate_max
+    from {{ copies }} as copies
+    group by {{ cell | join(', ') }}
+),
+
+arm_ratios as (
+    select
+        *,
+        coalesce(sum(units * numerator_mean) {{ arm_window }} / nullif(sum(units * denominator_mean) {{ arm_window }}, 0), 0)
+            as arm_ratio,
+        sum(units * denominator_mean) {{ arm_window }} / sum(units) {{ arm_window }} as arm_denominator_mean
+    from cell_means
+),
+
+centres as {{ poststrat.once() }} (
+    select *, {{ poststrat.linearized('numerator_mean', 'denominator_mean') }} as outcome_mean
+    from arm_ratios
 ),
 
 -- Centred before they are squared: sums of raw squares lose every digit of a small spread around a large mean.
@@ -26,9 +47,7 @@ deviations as (
         copies.{{ column }},
         {%- endfor %}
         copies.units,
-        centres.per_denominator * (
-            (copies.outcome - centres.numerator_mean) - centres.arm_ratio * (copies.denominator - centres.denominator_mean)
-        ) as outcome,
+        {{ poststrat.linearized('copies.outcome', 'copies.denominator') }} - centres.outcome_mean as outcome,
         copies.covariate - centres.covariate_mean as covariate
     from {{ copies }} as copies
     inner join centres on {{ poststrat.same_keys('copies', 'centres', cell) }}
@@ -64,9 +83,7 @@ cell_moments as (
         centres.arm_denominator_mean,
         centres.covariate_min,
         centres.covariate_max,
-        sums.outcome_drift + centres.per_denominator * (
-            centres.numerator_mean + centres.arm_ratio * (centres.arm_denominator_mean - centres.denominator_mean)
-        ) as outcome_mean,
+        sums.outcome_drift + centres.outcome_mean as outcome_mean,
         sums.covariate_drift + centres.covariate_mean as covariate_mean,
         sums.outcome_squares - centres.units * sums.outcome_drift * sums.outcome_drift as outcome_squares,
         sums.cross_products - centres.units * sums.outcome_drift * sums.covariate_drift as cross_products,
@@ -112,43 +129,13 @@ where copy_number = 0 or copy_number = own_copy
 {% endmacro %}
 
 
-{#- The first pass of moments: the size and means of each cell, and the ratio of its arm. -#}
-{% macro cell_centres(winsorized) %}
-{%- set cell = ['analysis_id', 'copy_number', 'tier', 'arm'] -%}
-{%- set arm_window = 'over (partition by analysis_id, copy_number, arm)' -%}
-{%- set copies = poststrat.value_copies(winsorized) -%}
-
-with cell_means as (
-    select
-        {{ cell | join(', ') }},
-        sum(units) as units,
-        sum(non_finite_units) as non_finite_units,
-        sum(case when outcome > 0 then units else 0 end) as payers,
-        sum(units * outcome) / sum(units) as numerator_mean,
-        sum(units * denominator) / sum(units) as denominator_mean,
-        sum(units * covariate) / sum(units) as covariate_mean,
-        min(covariate) as covariate_min,
-        max(covariate) as covariate_max
-    from {{ copies }} as copies
-    group by {{ cell | join(', ') }}
-),
-
-arm_totals as (
-    select
-        *,
-        sum(units) {{ arm_window }} as arm_units,
-        sum(units * numerator_mean) {{ arm_window }} as arm_numerator,
-        sum(units * denominator_mean) {{ arm_window }} as arm_denominator
-    from cell_means
-)
-
-select
-    *,
-    coalesce(arm_numerator / nullif(arm_denominator, 0), 0) as arm_ratio,
-    arm_denominator / arm_units as arm_denominator_mean,
-    coalesce(arm_units / nullif(arm_denominator, 0), 0) as per_denominator
-from arm_totals
-{% endmacro %}
+{#-
+    With its arm's ratio of totals R, a unit's outcome is R + (numerator - R * denominator) / the arm's mean denominator:
+    its mean is R and its variance the delta method's. A plain metric has a denominator of 1 and comes through unchanged.
+-#}
+{% macro linearized(numerator, denominator) -%}
+    coalesce(({{ numerator }} + arm_ratio * (arm_denominator_mean - {{ denominator }})) / nullif(arm_denominator_mean, 0), 0)
+{%- endmacro %}
 
 
 {#- Most units are the same capped or not, so they are summed once (copy 0) for both value sets. -#}

@@ -11,13 +11,12 @@
 {#-
     Splits units into arms afresh, once for each draw, in the same way on every build and warehouse.
 
-    keyed_units   analysis_id, first_key and second_key (see random_keys), and the `carried` columns: a row per unit
-    empty_units   analysis_id, units and the `carried` columns: the units that have nothing, as one row
-    draw_arms     analysis_id, draw_id, seed_text, arm (from 1 to at most `arms`) and arm_share, which sums to 1
+    units       analysis_id, unit_id, units and the `carried` columns. Those that have nothing are rows with no unit_id.
+    draw_arms   analysis_id, draw_id, seed_text, arm (from 1 to at most `arms`) and arm_share, which sums to 1
 
     Selects draw_id as analysis_id, arm, units and the `carried` columns.
 -#}
-{% macro randomize(keyed_units, empty_units, draw_arms, arms, carried) %}
+{% macro randomize(units, draw_arms, arms, carried) %}
 {%- set draw = 'mod(unit_rows.first_key * draws.first_key + unit_rows.second_key * draws.second_key, 2147483647)' -%}
 {%- set by_arm = 'partition by draw_id order by arm' -%}
 
@@ -36,7 +35,11 @@ from (
         unit_rows.{{ column }},
         {%- endfor %}
         {{ draw }} as position_drawn
-    from {{ keyed_units }} as unit_rows
+    from (
+        select analysis_id, {{ carried | join(', ') }}, {{ poststrat.random_keys(poststrat.to_text('unit_id')) }}
+        from {{ units }}
+        where unit_id is not null
+    ) as unit_rows
     inner join (
         select
             analysis_id,
@@ -85,7 +88,14 @@ from (
                     ({{ poststrat.to_float(
                         poststrat.hash_to_integer("arm_rows.seed_text || ' arm ' || " ~ poststrat.to_text('arm_rows.arm'), 0)
                     ) }} + 0.5e0) / 4294967296 as chance
-                from {{ empty_units }} as unit_rows
+                from (
+                    select distinct
+                        analysis_id,
+                        {{ poststrat.to_float('sum(units) over (partition by analysis_id)') }} as units,
+                        {{ carried | join(', ') }}
+                    from {{ units }}
+                    where unit_id is null
+                ) as unit_rows
                 inner join {{ draw_arms }} as arm_rows on unit_rows.analysis_id = arm_rows.analysis_id
             ) as chances
         ) as noises
@@ -95,44 +105,10 @@ where units > 0
 {% endmacro %}
 
 
-{#- The row that randomize wants for the units with no id. They are all 0, so any of their rows stands for all. -#}
-{% macro empty_units(units, carried) %}
-select distinct
-    analysis_id,
-    {{ poststrat.to_float('sum(units) over (partition by analysis_id)') }} as units,
-    {{ carried | join(', ') }}
-from {{ units }}
-where unit_id is null
-{% endmacro %}
-
-
-{% macro keyed_units(units, carried) %}
-select
-    analysis_id,
-    {{ poststrat.random_keys(poststrat.to_text('unit_id')) }},
-    {{ carried | join(', ') }}
-from {{ units }}
-where unit_id is not null
-{% endmacro %}
-
-
 {#- The columns of winsorize that a replay carries to moments. -#}
 {% macro replayed_columns() %}
     {{ return([
         'tier', 'is_ratio', 'is_clipped', 'non_finite_units', 'outcome', 'denominator', 'covariate', 'capped_outcome',
         'capped_denominator', 'capped_covariate',
     ]) }}
-{% endmacro %}
-
-
-{#- Every replay of every winsorized unit. It is a subquery, not a CTE, so that it streams. -#}
-{% macro replayed_units(units, arms) %}
-    {%- set carried = poststrat.replayed_columns() %}
-    ({{ poststrat.randomize(
-        '(select * from ' ~ units ~ ' where unit_id is not null)',
-        '(' ~ poststrat.empty_units(units, carried) ~ ')',
-        arms,
-        poststrat.fetch(arms, ['arm']) | length,
-        carried,
-    ) }})
 {% endmacro %}

@@ -49,27 +49,29 @@ from with_intervals
 {#-
     Intervals that agree with the corrected p-value at each row's `alpha`.
 
-    tests   alpha, skew, effect, std_error, and each arm's mean and variance
+    tests    alpha, skew, effect, std_error, and each arm's mean and variance
+    prefix   goes before `alpha` and each column that is added, for a second interval beside the first
 -#}
-{% macro intervals(tests) %}
+{% macro intervals(tests, prefix='') %}
+{%- set critical_z = prefix ~ 'critical_z' %}
 with critical_values as {{ poststrat.once() }} (
-    select *, -{{ poststrat.normal_quantile('alpha / 2') }} as critical_z
+    select *, -{{ poststrat.normal_quantile(prefix ~ 'alpha / 2') }} as {{ critical_z }}
     from {{ tests }}
 ),
 
 skewed_critical_values as {{ poststrat.once() }} (
     select
         *,
-        {{ poststrat.uncorrected_z('critical_z', 'skew') }} as lower_z,
-        {{ poststrat.uncorrected_z('(-critical_z)', 'skew') }} as upper_z
+        {{ poststrat.uncorrected_z(critical_z, 'skew') }} as {{ prefix }}lower_z,
+        {{ poststrat.uncorrected_z('(-' ~ critical_z ~ ')', 'skew') }} as {{ prefix }}upper_z
     from critical_values
 )
 
 select
     *
     {%- for side in ['lower', 'upper'] %}
-    {%- set z = side ~ '_z' %},
-    effect - {{ z }} * std_error as effect_{{ side }},
+    {%- set z = prefix ~ side ~ '_z' %},
+    effect - {{ z }} * std_error as {{ prefix }}effect_{{ side }},
     -- Fieller's bound, which exists only while the control mean is clearly above 0.
     case when control_mean > abs({{ z }}) * sqrt(control_variance) then (
         effect * control_mean
@@ -78,30 +80,7 @@ select
             treatment_mean * treatment_mean * control_variance
             + treatment_variance * (control_mean * control_mean - {{ z }} * {{ z }} * control_variance)
         )
-    ) / (control_mean * control_mean - {{ z }} * {{ z }} * control_variance) end as lift_{{ side }}
+    ) / (control_mean * control_mean - {{ z }} * {{ z }} * control_variance) end as {{ prefix }}lift_{{ side }}
     {%- endfor %}
 from skewed_critical_values
-{% endmacro %}
-
-
-{#- The published columns of a z_test row, from `method` on. The means of `precision_weighted` are not money. -#}
-{% macro result_columns(tests, thresholds_status) %}
-    {%- set in_money = [
-        'control_mean', 'treatment_mean', 'effect', 'std_error', 'effect_lower', 'effect_upper', 'unscaled_variance_reduction',
-    ] %}
-    {{ tests }}.method,
-    {{ tests }}.is_primary_method,
-    {{ tests }}.status,
-    {{ thresholds_status }} as thresholds_status
-    {%- for column in [
-        'control_units', 'treatment_units', 'control_mean', 'treatment_mean', 'effect', 'std_error', 'effect_lower',
-        'effect_upper', 'lift', 'lift_lower', 'lift_upper', 'z_score', 'corrected_z_score', 'p_value', 'relative_mde',
-        'variance_reduction', 'unscaled_variance_reduction',
-    ] %},
-    {% if column in in_money -%}
-        case when {{ tests }}.method <> 'precision_weighted' then {{ tests }}.{{ column }} end as {{ column }}
-    {%- else -%}
-        {{ tests }}.{{ column }}
-    {%- endif %}
-    {%- endfor %}
 {% endmacro %}

@@ -2,24 +2,24 @@
 
 with rates as (
     select
-        analyses.experiment_id,
-        analyses.metric,
-        analyses.as_of,
-        analyses.alpha,
-        tests.method,
-        count(distinct tests.draw_id) as replays,
-        {{ poststrat.to_float('count(distinct case when tests.p_value is not null then tests.draw_id end)') }} as tested,
+        experiment_id,
+        metric,
+        as_of,
+        alpha,
+        method,
+        count(distinct draw) as replays,
+        {{ poststrat.to_float('count(distinct case when p_value is not null then draw end)') }} as tested,
         {%- for side, condition in [
             ('positive', '1 = 1'),
-            ('win', '(tests.effect > 0) <> analyses.lower_is_better'),
-            ('loss', '(tests.effect > 0) = analyses.lower_is_better'),
+            ('win', '(effect > 0) <> lower_is_better'),
+            ('loss', '(effect > 0) = lower_is_better'),
         ] %}
-        count(case when tests.p_value < analyses.alpha and {{ condition }} then 1 end)
-        / {{ poststrat.to_float('nullif(count(tests.p_value), 0)') }} as false_{{ side }}_rate{{ ',' if not loop.last }}
+        count(case when p_value < alpha and {{ condition }} then 1 end)
+        / {{ poststrat.to_float('nullif(count(p_value), 0)') }} as false_{{ side }}_rate{{ ',' if not loop.last }}
         {%- endfor %}
-    from {{ ref('poststrat', 'int_poststrat__replay_tests') }} as tests
-    inner join {{ ref('poststrat', 'int_poststrat__analyses') }} as analyses on tests.analysis_id = analyses.analysis_id
-    group by analyses.experiment_id, analyses.metric, analyses.as_of, analyses.alpha, tests.method
+    from {{ ref('poststrat', 'int_poststrat__tests') }}
+    where slice_kind = 'replay' and method in {{ poststrat.method_names() }}
+    group by experiment_id, metric, as_of, alpha, method
 ),
 
 computed as (

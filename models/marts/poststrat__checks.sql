@@ -1,16 +1,33 @@
 {{ config(enabled=poststrat.is_on()) }}
 
-with computed as (
+{%- set of_experiments = ['assignment', 'row'] %}
+
+with findings as (
+    {%- for subject in of_experiments + ['event', 'strata', 'tier', 'effect'] %}
+    {{ 'union all' if not loop.first }}
     select
-        {{ poststrat.stable_key(['experiment_id', 'metric', 'check_name']) }} as check_key,
-        experiment_id,
-        metric,
-        as_of,
-        check_name,
-        status,
-        check_value as value,
-        message
-    from {{ ref('poststrat', 'int_poststrat__checks') }}
+        experiment_number,
+        {{ 0 if subject in of_experiments else 'metric_number' }} as metric_number,
+        {{ poststrat.to_text('check_name') }} as check_name,
+        {{ poststrat.to_text('status') }} as status,
+        {{ poststrat.to_float('check_value') }} as value,
+        {{ poststrat.to_text('message') }} as message
+    from {{ ref('poststrat', 'int_poststrat__' ~ subject ~ '_checks') }}
+    {%- endfor %}
+),
+
+computed as (
+    select
+        {{ poststrat.stable_key(['experiments.experiment_id', 'plan_rows.metric', 'findings.check_name']) }} as check_key,
+        experiments.experiment_id,
+        plan_rows.metric,
+        experiments.as_of,
+        findings.*
+    from findings
+    inner join {{ ref('poststrat', 'int_poststrat__experiments') }} as experiments
+        on findings.experiment_number = experiments.experiment_number
+    left join {{ ref('poststrat', 'int_poststrat__plan') }} as plan_rows
+        on {{ poststrat.same_keys('findings', 'plan_rows', ['experiment_number', 'metric_number']) }}
 )
 
 {{ poststrat.with_kept_rows('computed') }}

@@ -30,9 +30,9 @@ computed as (
         statistics.group_third_moment
     from statistics
     inner join {{ ref('poststrat', 'int_poststrat__analyses') }} as analyses on statistics.analysis_id = analyses.analysis_id
-    inner join {{ ref('poststrat', 'int_poststrat__variants') }} as variants
-        on analyses.experiment_number = variants.experiment_number and statistics.arm = variants.arm
-    where statistics.is_finite and statistics.arm_denominator_mean > 0
+    inner join {{ ref('poststrat', 'stg_poststrat__experiments') }} as variants
+        on analyses.experiment_id = variants.experiment_id and statistics.arm = variants.arm
+    where analyses.slice_kind <> 'replay' and statistics.is_finite and statistics.arm_denominator_mean > 0
 )
 
 {{ poststrat.with_kept_rows('computed') }}

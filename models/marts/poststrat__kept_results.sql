@@ -10,31 +10,26 @@
 {%- for name in poststrat.kept_models() %}
     {%- do published.update({name: ref('poststrat', 'poststrat__' ~ name)}) %}
 {%- endfor %}
-{%- set rows_read = ref('poststrat', 'int_poststrat__rows_read') %}
-{%- set store = poststrat.kept_store() %}
-{%- set today = run_started_at.date() %}
+{%- set plan = ref('poststrat', 'int_poststrat__plan') %}
+{%- set input_days = ref('poststrat', 'int_poststrat__input_days') %}
 {%- set experiments = ref('poststrat', 'int_poststrat__experiments') %}
-{%- set due_on = poststrat.add_days('end_date', poststrat.setting('late_days')) %}
-{%- set is_due = due_on ~ ' <= ' ~ poststrat.date_literal(poststrat.as_of()) %}
+{%- set store = poststrat.kept_store() %}
+{%- set today = poststrat.date_literal(poststrat.today()) %}
+{%- set is_due = "state = 'started' and " ~ poststrat.add_days('end_date', poststrat.setting('late_days')) ~ ' <= last_day' %}
 {#- On most days nothing is due, and the wide union is not worth planning. -#}
-{%- set copied = published if not store or poststrat.fetch(experiments, ['experiment_id'], is_due) else {} %}
+{%- set copied = published if not store or poststrat.fetch_values(experiments, 'experiment_id', is_due) else {} %}
 
--- Events that stop well before the last day are probably still to be loaded.
-with unfinished as (
-    select rows_read.experiment_number
-    from {{ rows_read }} as rows_read
-    inner join {{ experiments }} as experiments
-        on rows_read.experiment_number = experiments.experiment_number
-    group by rows_read.experiment_number, rows_read.subject, experiments.as_of
-    having
-        count(rows_read.read_on) = 0
-        or (
-            rows_read.subject <> 'the assignments'
-            and {{ poststrat.is_gap(
-                poststrat.days_between('max(rows_read.read_on)', 'experiments.as_of'),
-                'sum(rows_read.rows_read)', 'min(rows_read.read_on)', 'max(rows_read.read_on)',
-            ) }}
-        )
+with rows_read as (
+    {{ poststrat.rows_read(plan, input_days) }}
+),
+
+-- Events that stop well before the last day are probably still to be loaded, and so is an input without rows.
+unfinished as (
+    select experiment_number from ({{ poststrat.coverage(plan, input_days) }}) as covered
+    where stops_early
+    union all
+    select experiment_number from rows_read
+    where read_on is null
 ),
 
 to_keep as {{ poststrat.once() }} (
@@ -66,7 +61,7 @@ new_rows as (
         to_keep.keep_number,
         {{ poststrat.to_text("'ledger'") }} as kept_from,
         1 as format_version,
-        {{ poststrat.date_literal(today) }} as kept_on,
+        {{ today }} as kept_on,
         to_keep.fingerprint,
         rows_read.subject,
         rows_read.read_on,
@@ -75,7 +70,7 @@ new_rows as (
         {%- endfor %}
         rows_read.rows_read
     from to_keep
-    inner join {{ rows_read }} as rows_read on to_keep.experiment_number = rows_read.experiment_number
+    inner join rows_read on to_keep.experiment_number = rows_read.experiment_number
 
     {%- for model_name, relation in copied.items() %}
     union all
@@ -84,7 +79,7 @@ new_rows as (
         to_keep.keep_number,
         '{{ model_name }}' as kept_from,
         1 as format_version,
-        {{ poststrat.date_literal(today) }} as kept_on,
+        {{ today }} as kept_on,
         to_keep.fingerprint,
         null as subject,
         null as read_on,
@@ -102,5 +97,10 @@ select * from new_rows
 {%- if store and not is_incremental() %}
 -- The project overrides the config above and rebuilds this table, so what it holds is carried over.
 union all
-{{ poststrat.kept_rows(none, dict.fromkeys(poststrat.ledger_columns()[:-1] + columns | list + ['rows_read'], 'null')) }}
+{%- set stored = poststrat.columns_of(store) %}
+select
+    {%- for name in poststrat.ledger_columns()[:-1] + columns | list + ['rows_read'] %}
+    {{ name if name in stored else 'null' }}{{ ',' if not loop.last }}
+    {%- endfor %}
+from {{ store }}
 {%- endif %}

@@ -2,22 +2,22 @@
 
 with computed as (
     select
-        experiments.experiment_id,
-        threshold_sets.stratifier as metric,
+        plan_rows.experiment_id,
+        plan_rows.metric,
         tiers.stratum,
         tiers.pre_value_above,
         {{ poststrat.to_integer('tiers.population_units') }} as population_units,
-        threshold_sets.frozen_on,
-        experiments.pre_period_days,
+        plan_rows.frozen_on,
+        plan_rows.pre_period_days,
         tiers.tier,
-        threshold_sets.thresholds_status,
-        experiments.as_of,
-        {{ poststrat.stable_key(['experiments.experiment_id', 'threshold_sets.stratifier', 'tiers.tier']) }} as tier_key
-    from {{ ref('poststrat', 'int_poststrat__platform_tiers') }} as tiers
-    inner join {{ ref('poststrat', 'int_poststrat__threshold_sets') }} as threshold_sets
-        on {{ poststrat.same_keys('tiers', 'threshold_sets', ['experiment_number', 'stratifier_number']) }}
-    inner join {{ ref('poststrat', 'int_poststrat__experiments') }} as experiments
-        on tiers.experiment_number = experiments.experiment_number
+        plan_rows.thresholds_status,
+        plan_rows.as_of,
+        {{ poststrat.stable_key(['plan_rows.experiment_id', 'plan_rows.metric', 'tiers.tier']) }} as tier_key
+    from {{ ref('poststrat', 'int_poststrat__plan') }} as plan_rows
+    inner join {{ ref('poststrat', 'int_poststrat__analyses') }} as analyses
+        on {{ poststrat.same_keys('plan_rows', 'analyses', ['experiment_number', 'metric_number']) }}
+    inner join {{ ref('poststrat', 'int_poststrat__tiers') }} as tiers on analyses.analysis_id = tiers.analysis_id
+    where plan_rows.sets_strata and plan_rows.state <> 'planning' and analyses.analysis_id = analyses.parent_id
 ),
 
 published as (
@@ -30,13 +30,11 @@ select
     stratum,
     pre_value_above,
     population_units,
-    case
-        when thresholds_status = 'frozen' then frozen_on
-        else {{ poststrat.add_days(poststrat.date_literal(poststrat.as_of()), 1) }}
-    end as frozen_on,
+    case when thresholds_status = 'frozen' then frozen_on else {{ poststrat.add_days('last_day', 1) }} end as frozen_on,
     pre_period_days,
     tier,
     thresholds_status,
     as_of,
     tier_key
 from published
+cross join ({{ poststrat.last_day() }}) as build_day

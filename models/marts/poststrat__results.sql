@@ -1,16 +1,7 @@
 {{ config(enabled=poststrat.is_on()) }}
 
 with computed as (
-    select
-        {{ poststrat.stable_key(['experiment_id', 'metric', 'variant', 'method']) }} as result_key,
-        {{ poststrat.comparison_key('tests') }} as comparison_key,
-        experiment_id,
-        metric,
-        as_of,
-        variant,
-        {{ poststrat.result_columns('tests', 'tests.thresholds_status') }}
-    from {{ ref('poststrat', 'int_poststrat__tests') }} as tests
-    where slice_kind = 'whole' and method in {{ poststrat.method_names() }}
+    {{ poststrat.result_rows(ref('poststrat', 'int_poststrat__tests'), ['whole'], 'result_key') }}
 )
 
 {{ poststrat.with_kept_rows('computed') }}

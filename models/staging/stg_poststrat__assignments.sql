@@ -1,4 +1,4 @@
-{{ config(enabled=poststrat.is_on(), materialized='view') }}
+{{ config(enabled=poststrat.is_on(), materialized='ephemeral') }}
 -- depends_on: {{ ref('poststrat', 'stg_poststrat__problems') }}
 
 {%- set assignments = poststrat.describe(poststrat.setting('assignments')) %}

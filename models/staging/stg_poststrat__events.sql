@@ -4,7 +4,13 @@
 {%- set families = poststrat.unit_id_families() %}
 {%- set metrics = poststrat.event_metrics() %}
 
+{%- for metric in metrics if execute and metric.aggregation != 'sum' and 'value' in metric %}
+    {%- do log('poststrat: metric "' ~ metric.name ~ '" counts rows and ignores its value; use filter to choose rows.', info=true) %}
+{%- endfor %}
+
 {% for source in poststrat.event_sources() %}
+{%- set is_first = loop.first %}
+{%- set own_numbers = source.metrics | map(attribute='number') | list %}
 {%- set events = poststrat.describe(source.input) %}
 {%- set event_at = poststrat.column(events, source.timestamp) %}
 {%- set filters = source.metrics | map(attribute='filter', default='1 = 1') | unique | list %}
@@ -15,13 +21,14 @@ select
     {{ poststrat.to_utc(event_at.sql, event_at.family) }} as event_at,
     {{ event_at.sql if event_at.family == 'zoned' else poststrat.to_zoned('null') }} as zoned_at,
     {%- for metric in metrics %}
-    {%- if metric in source.metrics %}
+    {%- if metric.number in own_numbers %}
     case
         when ({{ metric.get('filter', '1 = 1') }})
             then {{ poststrat.to_float(metric.value if metric.aggregation == 'sum' else 1) }}
     end as value_{{ metric.number }},
-    {%- else %}
+    {%- elif is_first %}
     {{ poststrat.to_float('null') }} as value_{{ metric.number }},
+    {%- else %} null,
     {%- endif %}
     {%- endfor %}
     {{ (event_at.family == 'date') | lower }} as is_whole_day,

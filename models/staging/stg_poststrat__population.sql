@@ -1,4 +1,4 @@
-{{ config(enabled=poststrat.is_on(), materialized='view') }}
+{{ config(enabled=poststrat.is_on(), materialized='ephemeral') }}
 -- depends_on: {{ ref('poststrat', 'stg_poststrat__problems') }}
 
 {%- set population = poststrat.describe(poststrat.setting('population')) %}
@@ -8,12 +8,13 @@
 select
     {{ poststrat.unit_id(unit_id, poststrat.unit_id_families()) }} as unit_id,
     {%- for segment in poststrat.setting('segments') %}
-    {{ poststrat.column_as_text(poststrat.column(population, segment)) }} as segment_{{ loop.index }},
+    min({{ poststrat.column_as_text(poststrat.column(population, segment)) }}) as segment_{{ loop.index }},
     {%- endfor %}
     -- A unit of unknown age counts as having always been there.
-    coalesce(
+    min(coalesce(
         cast({{ poststrat.to_utc(created_at.sql, created_at.family) }} as date),
         {{ poststrat.date_literal('1900-01-01') }}
-    ) as created_on
+    )) as created_on
 from {{ population.relation }}
 where {{ unit_id.sql }} is not null
+group by 1

@@ -1,6 +1,7 @@
 {{ config(enabled=poststrat.is_on(), materialized='ephemeral') }}
 
 {%- set columns = poststrat.describe(poststrat.setting('experiments')).columns %}
+{%- set limits = poststrat.limits() %}
 {%- set date_advice = 'write a whole day, year first, as in 2026-03-02' %}
 
 with experiment_rows as (
@@ -23,8 +24,11 @@ whole_experiments as (  -- noqa: ST03
         count(case when {{ poststrat.matches('planned_share_cell', '.*%') }} then 1 end) as percentages,
         max(planned_share) as largest_share,
         min(start_date) as start_date,
-        max(end_date) as end_date
+        max(end_date) as end_date,
+        {{ poststrat.days_between('min(start_date)', 'least(coalesce(max(end_date), max(last_day)), max(last_day))') }}
+        + 1 as days_run
     from experiment_rows
+    cross join ({{ poststrat.last_day() }}) as build_day
     where experiment_id is not null
     group by experiment_id
 )
@@ -36,6 +40,15 @@ from (
     group by experiment_id, lower(variant)
     having count(variant) > 1
 ) as repeats
+
+union all
+select
+    'poststrat_experiments has ' || {{ poststrat.to_text('count(distinct experiment_id)') }}
+    || ' experiments without a kept result, and the limit is {{ limits.experiments }}; '
+    || 'build with fewer first, since finished ones are kept and then no longer count.'
+from experiment_rows
+where experiment_id not in (select ledger.experiment_id from ({{ poststrat.kept_ledger() }}) as ledger)
+having count(distinct experiment_id) > {{ limits.experiments }}
 
 {%- for column in ['experiment_id', 'variant', 'planned_share'] if column in columns %}
 union all
@@ -87,6 +100,16 @@ having count(distinct {{ column }}) > 1
 
 {%- for column, is_wrong, ending in [
     ('variant', 'variants = 1', "'only one variant; add a row for each arm.'"),
+    (
+        'variant',
+        'variants > ' ~ limits.arms,
+        poststrat.to_text('variants') ~ " || ' variants, and the limit is " ~ limits.arms ~ "; split it.'",
+    ),
+    (
+        'start_date',
+        'days_run > ' ~ limits.days,
+        "'run for ' || " ~ poststrat.to_text('days_run') ~ " || ' days, and the limit is " ~ limits.days ~ "; check its dates.'",
+    ),
     (
         'is_control',
         'controls = 0 and readable_controls = variants',

@@ -13,7 +13,7 @@
 {%- set experiments = poststrat.describe(poststrat.setting('experiments')) %}
 {%- set thresholds = poststrat.describe(poststrat.setting('thresholds')) %}
 {%- set misread = poststrat.misread_seeds() %}
-{%- set segment_limit = 50 %}
+{%- set segment_limit = poststrat.limits().segment_values %}
 
 -- Rows are not judged in a table that was misread, or that lacks the columns that tell them apart.
 {%- set can_judge_experiments = 'experiment_id' in experiments.columns and 'variant' in experiments.columns
@@ -44,6 +44,16 @@ select
     {{ poststrat.quote(message) }} as message
 {%- endfor %}
 {%- endfor %}
+
+{%- if poststrat.setting('as_of') %}
+union all
+select
+    1 as kind,
+    {{ poststrat.quote('poststrat_as_of is "' ~ poststrat.setting('as_of') ~ '", but must be a date written as YYYY-MM-DD.') }}
+        as message
+from ({{ poststrat.given_as_of() }}) as setting
+where given is null
+{%- endif %}
 
 {%- for segment in poststrat.setting('segments') if poststrat.column(population, segment).family != 'missing' %}
 {%- set distinct_values = 'count(distinct ' ~ poststrat.column(population, segment).sql ~ ')' %}

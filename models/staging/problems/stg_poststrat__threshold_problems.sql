@@ -16,7 +16,7 @@ with experiments as (
 ),
 
 metrics as (
-    select * from {{ ref('poststrat', 'stg_poststrat__metrics') }}
+    {{ poststrat.metric_table() }}
 ),
 
 thresholds as (

@@ -1,0 +1,102 @@
+{{ config(enabled=poststrat.is_on()) }}
+
+{%- set experiments = ref('poststrat', 'int_poststrat__experiments') %}
+{%- set units = ref('poststrat', 'int_poststrat__units') %}
+{%- set events = ref('poststrat', 'stg_poststrat__events') %}
+{%- set history = ref('poststrat', 'int_poststrat__history') %}
+{%- set metrics = poststrat.event_metrics() %}
+{%- set daily = poststrat.setting('daily') %}
+
+{%- set dates %}
+    select
+        experiment_number as window_number,
+        pre_period_start as period_start,
+        pre_period_start as uncut_start,
+        start_date as uncut_end,
+        window_end as period_end
+    from {{ experiments }}
+    where state in ('started', 'planning')
+{%- endset %}
+
+with totals as (
+    {%- for pass in poststrat.plan_passes(experiments, dates, 2 * metrics | length) %}
+    {%- set windows %}
+        select
+            unit_rows.experiment_number,
+            unit_rows.unit_id,
+            unit_rows.assigned_at,
+            unit_rows.joined_on,
+            {%- for day in ['pre_period_start', 'start_date', 'window_end'] %}
+            {{ poststrat.to_timestamp('experiments.' ~ day) }} as {{ day }}{{ ',' if not loop.last }}
+            {%- endfor %}
+        from {{ units }} as unit_rows
+        inner join {{ experiments }} as experiments on unit_rows.experiment_number = experiments.experiment_number
+        where unit_rows.experiment_number between {{ pass.numbers }} and unit_rows.assigned_at is not null
+    {%- endset %}
+    {{ 'union all' if not loop.first }}
+    {{ poststrat.total_events(
+        poststrat.pass_events(pass, events, history, metrics),
+        windows=windows,
+        on='events.unit_id = windows.unit_id and events.event_at >= windows.pre_period_start and events.event_at < windows.window_end',
+        keys=dict(
+            {'experiment_number': 'windows.experiment_number'},
+            **({'counted_on': 'greatest(cast(events.event_at as date), windows.joined_on)'} if daily else {})
+        ),
+        spans={
+            'before': 'events.event_at < windows.start_date',
+            'after': 'events.event_at >= case when events.is_whole_day then ' ~ poststrat.to_timestamp('windows.joined_on')
+                ~ ' else windows.assigned_at end',
+        },
+        metrics=metrics,
+    ) }}
+    {%- endfor %}
+),
+
+{%- if daily %}
+{%- set so_far = 'partition by experiment_number, unit_id order by counted_on, is_entry' %}
+
+-- A unit has a row from the day that it joins, with its pre-period, and a new one from each day with events.
+day_totals as (
+    select false as is_entry, totals.* from totals
+    union all
+    select true as is_entry, experiment_number, joined_on, unit_id{{ ', null' * 2 * metrics | length }}
+    from {{ units }}
+    where assigned_at is not null
+),
+
+valid_totals as (
+    select
+        experiment_number,
+        unit_id,
+        {%- for span in ['before', 'after'] %}
+        {%- for metric in metrics %}
+        sum({{ span }}_{{ metric.number }}) over ({{ so_far }} rows unbounded preceding) as {{ span }}_{{ metric.number }},
+        {%- endfor %}
+        {%- endfor %}
+        counted_on as valid_from,
+        lead(counted_on) over ({{ so_far }}) as valid_until
+    from day_totals
+)
+{%- else %}
+
+valid_totals as (
+    select *, cast(null as date) as valid_from, cast(null as date) as valid_until from totals
+)
+{%- endif %}
+
+select
+    unit_rows.experiment_number,
+    unit_rows.arm,
+    unit_rows.unit_id,
+    {{ poststrat.segment_columns('unit_rows') }}
+    {%- for span in ['before', 'after'] %}
+    {%- for metric in metrics %}
+    {{ poststrat.metric_value(metric, 'totals.' ~ span ~ '_' ~ metric.number) }} as {{ span }}_{{ metric.number }},
+    {%- endfor %}
+    {%- endfor %}
+    coalesce(totals.valid_from, unit_rows.joined_on) as valid_from,
+    case when totals.valid_until < unit_rows.left_on then totals.valid_until else unit_rows.left_on end as valid_until,
+    unit_rows.units
+from {{ units }} as unit_rows
+left join valid_totals as totals on {{ poststrat.same_keys('unit_rows', 'totals', ['experiment_number', 'unit_id']) }}
+where unit_rows.joined_on < unit_rows.left_on

@@ -1,0 +1,104 @@
+{{ config(enabled=poststrat.is_on()) }}
+
+{%- set tiers = ref('poststrat', 'int_poststrat__tiers') %}
+{%- set moments = ref('poststrat', 'int_poststrat__moments') %}
+{%- set group_statistics = ref('poststrat', 'int_poststrat__group_statistics') %}
+{%- set cell = ['analysis_id', 'tier', 'arm'] %}
+
+with analyses as (
+    select * from {{ ref('poststrat', 'int_poststrat__analyses') }}
+    where slice_kind = 'whole'
+),
+
+tier_groups as {{ poststrat.once() }} (
+    {{ poststrat.group_tiers(moments, tiers, 'analyses') }}
+),
+
+primary_cells as (
+    select statistics.*, tier_groups.tier, method_rows.value_set = 'capped' as is_capped
+    from {{ ref('poststrat', 'int_poststrat__tests') }} as tests
+    inner join ({{ poststrat.method_table(poststrat.methods()) }}) as method_rows on tests.method = method_rows.method
+    inner join tier_groups on tests.analysis_id = tier_groups.analysis_id and method_rows.groups_by = tier_groups.groups_by
+    inner join {{ group_statistics }} as statistics
+        on {{ poststrat.same_keys('tier_groups', 'statistics', ['analysis_id', 'group_number']) }} and tests.method = statistics.method
+    where tests.is_primary_method and tests.arm = 2
+),
+
+analysed_values as (
+    select
+        cells.*,
+        unit_rows.units as alike_units,
+        {%- for column in ['outcome', 'denominator', 'covariate'] %}
+        case when cells.is_capped then unit_rows.capped_{{ column }} else unit_rows.{{ column }} end as {{ column }},
+        {%- endfor %}
+        unit_rows.outcome - unit_rows.capped_outcome as removed
+    from (
+        {{ poststrat.winsorize(ref('poststrat', 'int_poststrat__unit_values'), ref('poststrat', 'int_poststrat__caps')) }}
+    ) as unit_rows
+    inner join primary_cells as cells on {{ poststrat.same_keys('unit_rows', 'cells', cell) }}
+),
+
+-- No moment gives a maximum, so the unit that holds the most of the primary method's variance is found among the units.
+{%- set deviation = poststrat.adjusted(poststrat.linearized('outcome', 'denominator'), '(covariate - group_covariate_mean)') %}
+extremes as (
+    select
+        {{ cell | join(', ') }},
+        sum(case when removed <> 0 then alike_units else 0 end) as capped_units,
+        sum(alike_units * removed) as removed_by_cap,
+        power(max(abs({{ deviation }} - adjusted_mean)), 2) * max(weight * weight / nullif(units * (units - 1), 0))
+            as largest_unit_variance
+    from analysed_values
+    group by {{ cell | join(', ') }}
+),
+
+strata as (
+    select
+        tiers.analysis_id,
+        analyses.experiment_number,
+        analyses.metric_number,
+        tiers.stratum_number,
+        variants.arm,
+        variants.variant,
+        variants.is_control,
+        max(tiers.stratum) as stratum,
+        max(case when tiers.tier = tiers.stratum_number then tiers.pre_value_above end) as pre_value_above,
+        case when count(*) = count(tiers.pre_value_up_to) then max(tiers.pre_value_up_to) end as pre_value_up_to,
+        sum(tiers.population_units) as population_units,
+        sum(tiers.recent_units) as recent_units,
+        count(case when tier_groups.is_viable then 1 end) > 0 as is_viable,
+        max(tier_groups.group_number) as group_number,
+        {%- for column in ['moments.units', 'moments.payers', 'moments.non_finite_units', 'extremes.capped_units', 'extremes.removed_by_cap'] %}
+        coalesce(sum({{ column }}), 0) as {{ column.split('.')[1] }},
+        {%- endfor %}
+        sum(moments.units * moments.outcome_mean) / sum(moments.units) as mean,
+        coalesce(max(abs(moments.outcome_mean) + abs(moments.covariate_min) + abs(moments.covariate_max)) > 0, false) as has_values,
+        max(extremes.largest_unit_variance) as largest_unit_variance
+    from {{ tiers }} as tiers
+    inner join analyses on tiers.analysis_id = analyses.analysis_id
+    inner join {{ ref('poststrat', 'stg_poststrat__experiments') }} as variants on analyses.experiment_id = variants.experiment_id
+    inner join tier_groups on {{ poststrat.same_keys('tiers', 'tier_groups', cell[:2]) }} and tier_groups.groups_by = 'strata'
+    left join {{ moments }} as moments
+        on {{ poststrat.same_keys('tiers', 'moments', cell[:2]) }} and variants.arm = moments.arm and moments.value_set = 'uncapped'
+    left join extremes on {{ poststrat.same_keys('tiers', 'extremes', cell[:2]) }} and variants.arm = extremes.arm
+    group by 1, 2, 3, 4, 5, 6, 7
+),
+
+-- The two stratified methods share their groups and differ only in weight.
+hosts as (
+    select
+        analysis_id,
+        group_number as stratum_number,
+        arm,
+        max(theta) as theta,
+        max(adjusted_mean) as adjusted_mean,
+        max(adjusted_variance / units) as mean_variance,
+        max(case when method = 'post_stratified' then weight end) as platform_weight,
+        max(case when method = 'post_stratified_exposed' then weight end) as exposed_weight
+    from {{ group_statistics }}
+    where method in ('post_stratified', 'post_stratified_exposed')
+    group by analysis_id, group_number, arm
+)
+
+select strata.*, hosts.theta, hosts.adjusted_mean, hosts.mean_variance, hosts.platform_weight, hosts.exposed_weight
+from strata
+left join hosts on {{ poststrat.same_keys('strata', 'hosts', ['analysis_id', 'stratum_number', 'arm']) }}
