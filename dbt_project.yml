@@ -15,7 +15,14 @@ models:
     +materialized: table
     +pre-hook: "{{ poststrat.prepare_planner() }}"
     +post-hook: "{{ poststrat.gather_statistics() }}"
+    staging: &internal
+      +tags: [poststrat_internal]
+      +group: poststrat
+      +access: private
+      +docs: {show: false}
+    intermediate: *internal
     marts:
+      +group: poststrat
       # On Spark and Trino, comments depend on the file format or the connector.
       +persist_docs:
         relation: &has_comments "{{ (target.type in ['duckdb', 'postgres', 'redshift', 'snowflake', 'bigquery', 'databricks']) | as_bool }}"

@@ -1,7 +1,6 @@
 {{ config(enabled=poststrat.is_on()) }}
 
-{{ poststrat.broken_rules(ref('poststrat', 'poststrat__decisions'), ['experiment_id', 'metric', 'variant'], {
-    'every verdict has a reason': 'verdict is null or reason is null',
+{{ poststrat.broken_rules(ref('poststrat', 'poststrat__decisions'), {
     'p-values and intervals agree':
         'abs(p_value + confidence_level - 1) > 1e-6 * p_value + 1e-15 and lift_lower < lift_upper'
         ~ ' and (p_value < 1 - confidence_level) <> (lift_lower > 0 or lift_upper < 0)',

@@ -1,3 +1,3 @@
 {{ config(enabled=poststrat.is_on() and poststrat.setting('planning')) }}
 
-{{ poststrat.broken_rules(ref('poststrat', 'poststrat__power'), ['power_key']) }}
+{{ poststrat.broken_rules(ref('poststrat', 'poststrat__power')) }}

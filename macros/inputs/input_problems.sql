@@ -1,43 +1,34 @@
-{#- A sentence for each column that an input lacks, repeats, or holds in a type that cannot be read. -#}
-{% macro input_problems() %}
-    {% set problems = [] %}
-    {% for name, required, times in [
-        ('experiments', ['experiment_id', 'variant', 'is_control', 'planned_share', 'start_date', 'end_date'], []),
-        ('assignments', ['experiment_id', 'unit_id', 'variant', 'assigned_at'], ['assigned_at']),
-        ('population', ['unit_id'] + poststrat.setting('segments'), ['created_at']),
-        ('thresholds', ['experiment_id', 'metric', 'stratum', 'pre_value_above'], []),
-    ] %}
-        {% do problems.extend(poststrat.table_problems(poststrat.setting(name), 'poststrat_' ~ name, required, times)) %}
-    {% endfor %}
+{#- The problems of the assignments, the population and the events. -#}
+{% macro input_problems(population) %}
+    {% set problems = poststrat.table_problems(
+        poststrat.describe(poststrat.setting('assignments')), 'poststrat_assignments',
+        ['experiment_id', 'unit_id', 'variant', 'assigned_at'], times=['assigned_at'],
+    ) + poststrat.table_problems(population, 'poststrat_population', ['unit_id'] + poststrat.setting('segments'), times=['created_at']) %}
 
-    {% for name, optional in [
-        ('experiments', ['primary_metric', 'primary_method', 'stopping_rule', 'targets_tail', 'alpha', 'pre_period_days']),
-        ('thresholds', ['population_units', 'frozen_on', 'pre_period_days']),
-    ] %}
-        {% do problems.extend(poststrat.misspelt_columns(name, optional)) %}
-    {% endfor %}
-
-    {% for metric in poststrat.event_metrics() %}
-        {% set required = [metric.get('unit_id'), metric.get('timestamp')] | select | list %}
-        {#- An expression is left to the warehouse, whose error names the column. -#}
-        {% if metric.aggregation == 'sum' and modules.re.fullmatch('[A-Za-z_][A-Za-z0-9_]*', metric.get('value', '')) %}
-            {% do required.append(metric.value) %}
-        {% endif %}
-        {% do problems.extend(poststrat.table_problems(
-            metric.get('events'), 'the events of metric "' ~ metric.name ~ '"', required, [metric.get('timestamp', '')]
-        )) %}
+    {% for source in poststrat.event_sources() %}
+        {% set events = poststrat.describe(source.input) %}
+        {% for metric in source.metrics %}
+            {% set required = [source.unit_id, source.timestamp] | select | list %}
+            {#- An expression is left to the warehouse, whose error names the column. -#}
+            {% if metric.aggregation == 'sum' and modules.re.fullmatch('[A-Za-z_][A-Za-z0-9_]*', metric.get('value', '')) %}
+                {% do required.append(metric.value) %}
+            {% endif %}
+            {% do problems.extend(poststrat.table_problems(
+                events, 'the events of metric "' ~ metric.name ~ '"', required, times=[source.timestamp or '']
+            )) %}
+        {% endfor %}
     {% endfor %}
     {{ return(problems) }}
 {% endmacro %}
 
 
-{% macro table_problems(input, role, required, times) %}
-    {% set table = poststrat.describe(input) %}
+{#- A sentence for each column that a described table lacks, repeats, misspells, or holds in a type that cannot be read. -#}
+{% macro table_problems(table, role, required, times=[], optional=[]) %}
     {% if table.relation is none or not execute %}
         {{ return([]) }}
     {% endif %}
 
-    {% set subject = 'The table "' ~ poststrat.input_name(input) ~ '" (' ~ role ~ ')' %}
+    {% set subject = 'The table "' ~ poststrat.input_name(table.input) ~ '" (' ~ role ~ ')' %}
     {% set headers = table.columns | list %}
     {% if table.relation.is_cte %}
         {{ return([subject ~ ' is ephemeral, so its columns cannot be read; make it a view or a table.']) }}
@@ -56,7 +47,7 @@
         {% do missing.append('"' ~ name ~ '"') %}
     {% endfor %}
     {% if missing %}
-        {% set advice = 'check that the header is its first line' if poststrat.seed_node(input)
+        {% set advice = 'check that the header is its first line' if poststrat.seed_node(table.input)
             else 'select from it in a model that renames them, and name that model' %}
         {% do problems.append(
             subject ~ ' has no column ' ~ missing | join(' or ') ~ '; its columns are ' ~ headers | join(', ')
@@ -71,20 +62,12 @@
             subject ~ ' holds "' ~ name ~ '" as ' ~ poststrat.column(table, name).type ~ '; cast it to a timestamp or a date.'
         ) %}
     {% endfor %}
-    {{ return(problems) }}
-{% endmacro %}
-
-
-{#- Extra columns are ignored, but one that is a letter away from an absent optional column was meant to be it. -#}
-{% macro misspelt_columns(setting, optional) %}
-    {% set problems = [] %}
-    {% set headers = poststrat.describe(poststrat.setting(setting)).columns %}
+    {#- Extra columns are ignored, but one that is a letter away from an absent optional column was meant to be it. -#}
     {% for name in optional if name not in headers %}
         {% set slips = poststrat.without_one_letter(name) %}
         {% for header in headers if poststrat.without_one_letter(header) | select('in', slips) | list %}
             {% do problems.append(
-                'poststrat_' ~ setting ~ ' has a column "' ~ header ~ '", which would be ignored; name it ' ~ name
-                ~ ', or something less like it.'
+                role ~ ' has a column "' ~ header ~ '", which would be ignored; name it ' ~ name ~ ', or something less like it.'
             ) %}
         {% endfor %}
     {% endfor %}

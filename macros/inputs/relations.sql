@@ -25,12 +25,12 @@
 
 
 {#-
-    One of the user's tables: its `relation`, and its `columns` by key. Each column has its quoted `sql`, its `type`,
-    and `is_repeated` if another header has the same key.
+    One of the user's tables: the `input` that names it, its `relation`, and its `columns` by key. Each column has its
+    quoted `sql`, its `type`, and `is_repeated` if another header has the same key.
 -#}
 {% macro describe(input) %}
     {% set relation = poststrat.input_relation(input) %}
-    {{ return({'relation': relation, 'columns': poststrat.columns_of(relation)}) }}
+    {{ return({'input': input, 'relation': relation, 'columns': poststrat.columns_of(relation)}) }}
 {% endmacro %}
 
 

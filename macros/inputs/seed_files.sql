@@ -27,8 +27,8 @@
 
     labels, numbers   the columns that the package reads as each
 -#}
-{% macro seed_problems(input, labels, numbers) %}
-    {% set table = poststrat.describe(input) %}
+{% macro seed_problems(table, labels, numbers) %}
+    {% set input = table.input %}
     {#- Under --empty the table shows no rows to compare. -#}
     {% set file = poststrat.read_seed_file(poststrat.seed_node(input)) if table.columns and not flags.EMPTY else none %}
     {% if file is none %}
@@ -67,19 +67,4 @@
         {% endif %}
     {% endfor %}
     {{ return(problems) }}
-{% endmacro %}
-
-
-{#- The problems of the two hand-kept inputs, by setting. -#}
-{% macro misread_seeds() %}
-    {{ return({
-        'experiments': poststrat.seed_problems(
-            poststrat.setting('experiments'), ['experiment_id', 'variant'], ['planned_share', 'alpha', 'pre_period_days']
-        ),
-        'thresholds': poststrat.seed_problems(
-            poststrat.setting('thresholds'),
-            ['experiment_id', 'metric', 'stratum'],
-            ['pre_value_above', 'population_units', 'pre_period_days'],
-        ),
-    }) }}
 {% endmacro %}

@@ -9,6 +9,7 @@ models:
     columns:
       - name: result_key
         description: Identifies the row, and stays the same from build to build.
+        data_tests: [unique]
       - &comparison_key
         name: comparison_key
         description: Identifies the experiment, metric and variant. Joins decisions to results, days and segments.
@@ -104,7 +105,8 @@ models:
   - name: poststrat__decisions
     description: The verdicts. One row per experiment, metric and variant other than the control.
     columns:
-      - *comparison_key
+      - <<: *comparison_key
+        data_tests: [unique]
       - *experiment_id
       - *metric
       - *as_of
@@ -123,6 +125,7 @@ models:
           but a guard points the other way), `win`, `loss` or `inconclusive`.
       - name: reason
         description: The verdict in a sentence, with its numbers.
+        data_tests: [not_null]
       - name: method
         description: The primary method, which the verdict, the lift and the p-value come from.
       - *lift
@@ -153,6 +156,7 @@ models:
     columns:
       - name: check_key
         description: Identifies the row, and stays the same from build to build.
+        data_tests: [unique]
       - *experiment_id
       - name: metric
         description: The metric that was checked. Null if the check concerns the whole experiment.
@@ -165,6 +169,7 @@ models:
         description: The check's own figure, such as a p-value, a share or a count. Null if there was nothing to measure.
       - name: message
         description: What was found, with numbers, and what to do about it.
+        data_tests: [not_null]
 
   - name: poststrat__strata
     description: >
@@ -173,6 +178,7 @@ models:
     columns:
       - name: stratum_key
         description: Identifies the row, and stays the same from build to build while the thresholds do.
+        data_tests: [unique]
       - *experiment_id
       - *metric
       - *as_of
@@ -250,6 +256,7 @@ models:
       - *as_of
       - name: tier_key
         description: Identifies the row, and stays the same from build to build.
+        data_tests: [unique]
 
   - name: poststrat__daily_results
     description: >
@@ -258,6 +265,7 @@ models:
     columns:
       - name: daily_result_key
         description: Identifies the row, and stays the same from build to build.
+        data_tests: [unique]
       - *comparison_key
       - *experiment_id
       - *metric
@@ -292,6 +300,7 @@ models:
     columns:
       - name: segment_result_key
         description: Identifies the row, and stays the same from build to build.
+        data_tests: [unique]
       - *comparison_key
       - *experiment_id
       - *metric
@@ -373,6 +382,7 @@ models:
     columns:
       - name: calibration_key
         description: Identifies the row, and stays the same from build to build.
+        data_tests: [unique]
       - *experiment_id
       - *metric
       - *as_of
@@ -408,6 +418,7 @@ models:
     columns:
       - name: power_key
         description: Identifies the row, and stays the same from build to build.
+        data_tests: [unique]
       - *metric
       - name: as_of
         description: The last UTC day of the history that the trials use.

@@ -14,6 +14,8 @@ models:
 
   - name: stg_poststrat__problems
     description: Every mistake in the settings and inputs. If there is any, this model stops the build and prints them.
+  - name: stg_poststrat__setting_problems
+    description: One sentence for each mistake in the vars, or in the columns of the tables that they name.
   - name: stg_poststrat__experiment_problems
     description: One sentence for each mistake in the experiments table.
   - name: stg_poststrat__threshold_problems

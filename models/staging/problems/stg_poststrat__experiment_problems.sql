@@ -1,6 +1,10 @@
 {{ config(enabled=poststrat.is_on(), materialized='ephemeral') }}
 
-{%- set columns = poststrat.describe(poststrat.setting('experiments')).columns %}
+{%- set table = poststrat.describe(poststrat.setting('experiments')) %}
+{%- set columns = table.columns %}
+{%- set misread = poststrat.seed_problems(table, ['experiment_id', 'variant'], ['planned_share', 'alpha', 'pre_period_days']) %}
+{#- Rows are not judged in a table that was misread, or that lacks the columns that tell them apart. -#}
+{%- set can_judge = 'experiment_id' in columns and 'variant' in columns and not misread %}
 {%- set limits = poststrat.limits() %}
 {%- set date_advice = 'write a whole day, year first, as in 2026-03-02' %}
 
@@ -10,6 +14,7 @@ with experiment_rows as (
         'In poststrat_experiments, the row of experiment "' || coalesce(experiment_id, '')
         || '" and variant "' || coalesce(variant, '') || '" has ' as opening
     from {{ ref('poststrat', 'stg_poststrat__experiments') }}
+    where {{ can_judge | lower }}
 ),
 
 whole_experiments as (  -- noqa: ST03
@@ -40,6 +45,23 @@ from (
     group by experiment_id, lower(variant)
     having count(variant) > 1
 ) as repeats
+
+{%- for message in misread + poststrat.table_problems(
+    table, 'poststrat_experiments', ['experiment_id', 'variant', 'is_control', 'planned_share', 'start_date', 'end_date'],
+    optional=['primary_metric', 'primary_method', 'stopping_rule', 'targets_tail', 'alpha', 'pre_period_days'],
+) %}
+union all
+select {{ poststrat.quote(message) }}
+{%- endfor %}
+
+{%- for setting in ['aa_experiments', 'recompute'] if can_judge %}
+{%- for name in poststrat.setting(setting) %}
+union all
+select {{ poststrat.quote('poststrat_' ~ setting ~ ' names "' ~ name ~ '", which is not in poststrat_experiments.') }}
+from (select count(*) as named_rows from experiment_rows where experiment_id = {{ poststrat.quote(name) }}) as counted
+where named_rows = 0
+{%- endfor %}
+{%- endfor %}
 
 union all
 select

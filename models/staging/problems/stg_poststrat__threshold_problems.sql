@@ -1,5 +1,9 @@
 {{ config(enabled=poststrat.is_on(), materialized='ephemeral') }}
 
+{%- set table = poststrat.describe(poststrat.setting('thresholds')) %}
+{%- set required = ['experiment_id', 'metric', 'stratum', 'pre_value_above'] %}
+{%- set misread = poststrat.seed_problems(table, required[:3], ['pre_value_above', 'population_units', 'pre_period_days']) %}
+{%- set can_judge = not misread and not required | reject('in', table.columns) | list %}
 {%- set given_days = poststrat.given_setting('pre_period_days') %}
 {%- set has_bad_days = given_days is not none and poststrat.read_value(given_days, 'days').value is none %}
 
@@ -26,6 +30,7 @@ thresholds as (
         || '", metric "' || coalesce(metric_cell, '') || '" and stratum "' || coalesce(stratum, '')
         || '" has ' as opening
     from {{ ref('poststrat', 'stg_poststrat__thresholds') }}
+    where {{ can_judge | lower }}
 ),
 
 -- Rows of an experiment that has left the experiments table are a record, and are not read.
@@ -72,6 +77,13 @@ from threshold_rows
 where experiment_id is not null
 group by experiment_id, metric_key, lower(stratum)
 having count(distinct stratum) > 1
+
+{%- for message in misread + poststrat.table_problems(
+    table, 'poststrat_thresholds', required, optional=['population_units', 'frozen_on', 'pre_period_days']
+) %}
+union all
+select {{ poststrat.quote(message) }}
+{%- endfor %}
 
 {%- for is_wrong, ending in [
     ('experiment_id is null', "'no experiment_id; fill it in.'"),

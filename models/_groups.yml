@@ -1,0 +1,5 @@
+version: 2
+
+groups:
+  - name: poststrat
+    owner: {name: poststrat}

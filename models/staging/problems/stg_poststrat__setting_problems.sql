@@ -1,0 +1,24 @@
+{{ config(enabled=poststrat.is_on(), materialized='ephemeral') }}
+
+{%- set population = poststrat.describe(poststrat.setting('population')) %}
+{%- set as_of = poststrat.setting('as_of') %}
+{%- set most_values = poststrat.limits().segment_values %}
+
+select {{ poststrat.to_text(poststrat.quote('poststrat_as_of is "' ~ as_of ~ '", but must be a date written as YYYY-MM-DD.')) }} as message
+from ({{ poststrat.given_as_of() }}) as setting
+where given is null and {{ 'true' if as_of else 'false' }}
+
+{%- for message in (poststrat.setting_problems() if execute else []) + poststrat.input_problems(population) %}
+union all
+select {{ poststrat.quote(message) }}
+{%- endfor %}
+
+{%- for segment in poststrat.setting('segments') if poststrat.column(population, segment).family != 'missing' %}
+{%- set distinct_values = 'count(distinct ' ~ poststrat.column(population, segment).sql ~ ')' %}
+union all
+select
+    {{ poststrat.quote('The column "' ~ segment ~ '" in poststrat_segments has ') }} || {{ poststrat.to_text(distinct_values) }}
+    || ' distinct values, and the limit is {{ most_values }}; group the rare ones in your population model.'
+from {{ population.relation }}
+having {{ distinct_values }} > {{ most_values }}
+{%- endfor %}
