@@ -1,10 +1,11 @@
 PYTHON ?= python3
 VENV ?= .venv
+BASE ?= HEAD
 BIN := $(abspath $(VENV))/bin
 
 export DO_NOT_TRACK := 1
 
-.PHONY: demo test lint study bench clean
+.PHONY: demo test compare lint study bench clean
 
 demo: $(VENV)/requirements.installed
 	$(BIN)/dbt build
@@ -13,6 +14,9 @@ demo: $(VENV)/requirements.installed
 
 test: $(VENV)/requirements-dev.installed
 	$(BIN)/pytest --numprocesses=auto --dist=loadfile
+
+compare: $(VENV)/requirements-dev.installed
+	BASE=$(BASE) $(BIN)/pytest --numprocesses=auto python_checks/tests/compare_commit.py
 
 lint: $(VENV)/requirements-dev.installed
 	$(BIN)/ruff check

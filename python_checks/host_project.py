@@ -1,5 +1,6 @@
 """Writes the throw-away dbt projects of the tests, studies and benchmarks. Their tables are in the source `app`."""
 
+import subprocess
 import sysconfig
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -27,17 +28,24 @@ def as_vars(settings: Mapping[str, object]) -> dict[str, object]:
     return {f"poststrat_{name}": value for name, value in settings.items()}
 
 
-def link_package(folder: Path) -> None:
+def check_out(commit: str, folder: Path) -> Path:
+    """Puts the dbt package as it was at a commit into an empty folder."""
+    archive = subprocess.run(["git", "archive", commit, *PACKAGE_PARTS], cwd=ROOT, stdout=subprocess.PIPE, check=True)
+    subprocess.run(["tar", "--extract"], input=archive.stdout, cwd=folder, check=True)
+    return folder
+
+
+def link_package(folder: Path, package: Path = ROOT) -> None:
     for part in PACKAGE_PARTS:
-        (folder / part).symlink_to(ROOT / part)
+        (folder / part).symlink_to(package / part)
 
 
-def install_package(project: Path) -> None:
+def install_package(project: Path, package: Path = ROOT) -> None:
     """Does the work of `dbt deps` without its seconds."""
     installed = project / "dbt_packages" / "poststrat"
     if not installed.exists():
         installed.mkdir(parents=True)
-        link_package(installed)
+        link_package(installed, package)
 
 
 def write_project(

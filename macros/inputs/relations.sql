@@ -18,6 +18,13 @@
 {% endmacro %}
 
 
+{#- The relation of one of the package's models, if the warehouse has it. -#}
+{% macro existing_model(name) %}
+    {% set node = execute and graph.nodes.get('model.poststrat.' ~ name) %}
+    {{ return(adapter.get_relation(node.database, node.schema, node.alias) if node else none) }}
+{% endmacro %}
+
+
 {#- A header as it is matched: without a byte-order mark, case or stray spaces. -#}
 {% macro column_key(name) %}
     {{ return(name | replace('\ufeff', '') | lower | trim | replace(' ', '_') | trim('"`')) }}

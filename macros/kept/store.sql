@@ -3,14 +3,13 @@
     That model is built last but read from the start, so it is found through the graph: a ref would be a cycle.
 -#}
 {% macro kept_store() %}
-    {% set node = execute and graph.nodes.get('model.poststrat.poststrat__kept_results') %}
-    {% set relation = node and adapter.get_relation(node.database, node.schema, node.alias) %}
+    {% set relation = poststrat.existing_model('poststrat__kept_results') %}
     {% if not relation or relation.is_view %}
         {{ return(none) }}
     {% elif not poststrat.can_keep() %}
         {{ exceptions.raise_compiler_error(
-            'Your project makes poststrat__kept_results a ' ~ node.config.materialized ~ ', which would drop the results that it holds; '
-            ~ 'set +materialized: incremental for that model, or drop the table yourself.'
+            'Your project makes poststrat__kept_results a ' ~ graph.nodes['model.poststrat.poststrat__kept_results'].config.materialized
+            ~ ', which would drop the results that it holds; set +materialized: incremental for that model, or drop the table yourself.'
         ) }}
     {% endif %}
     {{ return(relation) }}

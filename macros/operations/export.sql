@@ -10,10 +10,50 @@
             'select ' ~ query.columns | join(', ') ~ ' from ' ~ poststrat.built_model('poststrat__' ~ name)
             ~ ' where ' ~ query.get('where', '1 = 1')
         ) %}
-        {% do print('poststrat:' ~ name) %}
-        {% do rows.print_json(indent=none) %}
-        {% do print('') %}
+        {% do print('poststrat:' ~ name ~ '\n' ~ poststrat.as_json(rows)) %}
     {% endfor %}
+{% endmacro %}
+
+
+{#- For `poststrat freeze`: where the seed is. -#}
+{% macro export_seed() %}
+    {% set seed = poststrat.thresholds_seed() %}
+    {% do print('poststrat:seed\n' ~ tojson({
+        'path': seed and seed.original_file_path,
+        'has_properties': seed is not none and seed.patch_path is not none,
+        'delimiter': (seed and (seed.config.delimiter or seed.unrendered_config.get('delimiter'))) or ',',
+        'text_type': dbt.type_string() | trim,
+    })) %}
+{% endmacro %}
+
+
+{#- For `poststrat freeze`: the seed's additions, and the metrics whose events start late or stop early in the pre-period. -#}
+{% macro export_additions(experiment, header) %}
+    {% set plan = poststrat.built_model('int_poststrat__plan') %}
+    {% set query %}
+        select plan_rows.metric
+        from ({{ poststrat.coverage(plan, poststrat.built_model('int_poststrat__input_days'), 'pre_period_end') }}) as covered
+        inner join {{ plan }} as plan_rows on {{ poststrat.same_keys('covered', 'plan_rows', ['experiment_number', 'metric_number']) }}
+        where plan_rows.experiment_id = {{ poststrat.quote(experiment) }} and covered.has_gap
+    {% endset %}
+    {% set added = poststrat.seed_additions(experiment, header) %}
+    {% set gaps = poststrat.fetch_rows(plan, query) | map('first') | select('in', added.metrics) | sort %}
+    {% do print('poststrat:additions\n' ~ tojson(dict(added, gaps=gaps))) %}
+{% endmacro %}
+
+
+{#- A query's rows as lists. JSON has neither decimals nor dates, so these become floats and text. -#}
+{% macro as_json(result) %}
+    {% set rows = [] %}
+    {% for row in result.rows %}
+        {% set cells = [] %}
+        {% for cell in row %}
+            {% set is_plain = cell is none or cell is string or cell is boolean or cell is integer %}
+            {% do cells.append(cell if is_plain else cell | float if cell is number else cell | string) %}
+        {% endfor %}
+        {% do rows.append(cells) %}
+    {% endfor %}
+    {{ return(tojson(rows)) }}
 {% endmacro %}
 
 
@@ -26,9 +66,10 @@
 {% endmacro %}
 
 
+{#- One of the package's tables. An operation may not ref a private model, so it is found through the graph. -#}
 {% macro built_model(name) %}
-    {% set relation = ref('poststrat', name) %}
-    {% if load_relation(relation) is none %}
+    {% set relation = poststrat.existing_model(name) %}
+    {% if not relation %}
         {{ exceptions.raise_compiler_error(name ~ ' has not been built: run dbt build first.') }}
     {% endif %}
     {{ return(relation) }}

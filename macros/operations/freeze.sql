@@ -3,40 +3,15 @@
     shell replace the file in one step, and only if this succeeds: appending would add an error message to the seed.
 -#}
 {% macro freeze(experiment) %}
-    {% set proposed = poststrat.rows_to_freeze(experiment) %}
-    {% set input = poststrat.setting('thresholds') %}
-    {% set seed = poststrat.seed_node(input) %}
-    {% set file = poststrat.read_seed_file(seed) if input else {'header': [], 'rows': []} %}
+    {% set seed = poststrat.thresholds_seed() %}
+    {% set file = poststrat.read_seed_file(seed) if seed else {'header': [], 'rows': []} %}
     {% if file is none %}
-        {{ exceptions.raise_compiler_error(
-            'poststrat_thresholds names ' ~ input ~ ', which cannot be read as a seed of this project: '
-            ~ 'add the rows of poststrat__proposed_thresholds to it yourself.'
-        ) }}
-    {% elif not input and poststrat.seed_node('frozen_thresholds') %}
-        {{ exceptions.raise_compiler_error('poststrat_thresholds is not set: set it to frozen_thresholds.') }}
+        {{ exceptions.raise_compiler_error("This version of dbt cannot read a seed's file: use the command poststrat freeze.") }}
     {% endif %}
-
-    {% set keys = [] %}
-    {% for name in file.header %}
-        {% do keys.append(poststrat.column_key(name)) %}
-    {% endfor %}
-    {% set added = (proposed or [{}])[0] | reject('in', keys) | list %}
-    {% set lines = [file.header + added] %}
-    {% set taken = [] %}
-    {% for row in file.rows %}
-        {% set cells = dict(zip(keys, row)) %}
-        {% do taken.append([cells.experiment_id | trim, cells.metric | trim | lower]) %}
-        {% do lines.append(row + [''] * added | length) %}
-    {% endfor %}
-    {% for row in proposed if [row.experiment_id, row.metric | lower] not in taken %}
-        {% do lines.append([]) %}
-        {% for key in keys + added %}
-            {% do lines[-1].append(row.get(key)) %}
-        {% endfor %}
-    {% endfor %}
-
-    {% for line in lines %}
-        {% do print(poststrat.csv_line(line, seed.config.delimiter if seed else ',')) %}
+    {% set added = poststrat.seed_additions(experiment, file.header, file.rows) %}
+    {% set header = file.header + added.columns %}
+    {% for cells in [header] + file.rows + added.rows %}
+        {% do print(poststrat.csv_line(cells + [''] * (header | length - cells | length), seed.config.delimiter if seed else ',')) %}
     {% endfor %}
 {% endmacro %}
 
@@ -51,76 +26,76 @@
 {% endmacro %}
 
 
-{#- The rows to freeze as JSON, with what `poststrat freeze` must know about the seed. -#}
-{% macro export_freeze(experiment) %}
+{#- The node of the seed to add to, or none while there is none. -#}
+{% macro thresholds_seed() %}
+    {% do poststrat.require_on() %}
     {% set input = poststrat.setting('thresholds') %}
-    {% set seed = poststrat.seed_node(input) %}
-    {% set plan = {
-        'rows': poststrat.rows_to_freeze(experiment),
-        'gaps': poststrat.uncovered_metrics(experiment),
-        'input': input,
-        'text_type': dbt.type_string() | trim,
-        'seed': seed and {
-            'path': seed.original_file_path,
-            'has_properties': seed.patch_path is not none,
-            'delimiter': seed.config.delimiter,
-        },
-    } %}
-    {% do print('poststrat:freeze\n' ~ tojson(plan)) %}
+    {% if input and not poststrat.seed_node(input) %}
+        {{ exceptions.raise_compiler_error(
+            'poststrat_thresholds names ' ~ input ~ ', which is not a seed of this project: '
+            ~ 'add the rows of poststrat__proposed_thresholds to it yourself.'
+        ) }}
+    {% elif not input and graph.nodes.values() | selectattr('name', 'eq', 'frozen_thresholds') | list %}
+        {{ exceptions.raise_compiler_error(
+            'poststrat_thresholds is not set: set it to frozen_thresholds, or to the name for a new seed.'
+        ) }}
+    {% endif %}
+    {{ return(poststrat.seed_node(input)) }}
 {% endmacro %}
 
 
-{% macro rows_to_freeze(experiment) %}
-    {% do poststrat.require_on() %}
-    {% set proposal = run_query(
-        'select * from ' ~ poststrat.built_model('poststrat__proposed_thresholds')
-        ~ ' where experiment_id = ' ~ poststrat.quote(experiment) ~ ' order by metric, tier'
-    ) %}
-    {% set proposal = proposal.rename(column_names=proposal.column_names | map('lower') | list) %}
-    {% set provisional = proposal.rows | selectattr('thresholds_status', 'eq', 'provisional') | list %}
-    {% if not proposal.rows %}
+{#-
+    What freezing an experiment adds to a seed with this header: the `columns` that it lacks, and the new `rows` as
+    lists of cells, for these `metrics`. A metric that has rows among those `unbuilt` is left alone too.
+-#}
+{% macro seed_additions(experiment, header, unbuilt=[]) %}
+    {% set columns = ['experiment_id', 'metric', 'stratum', 'pre_value_above', 'population_units', 'frozen_on', 'pre_period_days'] %}
+    {% set keys = [] %}
+    {% for name in header %}
+        {% do keys.append(poststrat.column_key(name)) %}
+    {% endfor %}
+    {% if header and columns[:4] | reject('in', keys) | list %}
+        {{ exceptions.raise_compiler_error("The seed's header must have " ~ columns[:4] | join(', ') ~ ', separated by commas.') }}
+    {% endif %}
+    {% set taken = [] %}
+    {% for row in unbuilt if row[keys.index('experiment_id')] | trim == experiment | string %}
+        {% do taken.append(row[keys.index('metric')] | trim | lower) %}
+    {% endfor %}
+
+    {% set added = {'columns': columns | reject('in', keys) | list, 'rows': [], 'metrics': []} %}
+    {% for metric, stratum, above, units, day, days in poststrat.provisional_tiers(experiment) if metric | lower not in taken %}
+        {#- Twelve digits drop the noise of summing, and are well inside the slack of is_above. -#}
+        {% set cells = dict(zip(columns, [
+            experiment, metric, stratum, '' if above is none else '%.12g' | format(above | float), units | int, day, days | int,
+        ])) %}
+        {% set row = [] %}
+        {% for key in keys + added.columns %}
+            {% do row.append(cells.get(key, '') | string) %}
+        {% endfor %}
+        {% do added.rows.append(row) %}
+        {% do added.metrics.append(metric) %}
+    {% endfor %}
+    {{ return(added if added.rows else dict(added, columns=[])) }}
+{% endmacro %}
+
+
+{% macro provisional_tiers(experiment) %}
+    {% set proposal = poststrat.built_model('poststrat__proposed_thresholds') %}
+    {% set is_wanted = 'experiment_id = ' ~ poststrat.quote(experiment) %}
+    {% set query %}
+        select metric, stratum, pre_value_above, population_units, frozen_on, pre_period_days from {{ proposal }}
+        where {{ is_wanted }} and thresholds_status = 'provisional'
+        order by metric, tier
+    {% endset %}
+    {% set tiers = poststrat.fetch_rows(proposal, query) %}
+    {% if not poststrat.fetch_values(proposal, 'metric', is_wanted) %}
         {{ exceptions.raise_compiler_error(
             'There is no experiment "' ~ experiment ~ '": add it to the experiments table, and build again.'
         ) }}
-    {% elif provisional and provisional | sum(attribute='population_units') == 0 %}
+    {% elif tiers and not tiers | selectattr(3) | list %}
         {{ exceptions.raise_compiler_error(
             'The population has no units before "' ~ experiment ~ '" starts, so there is nothing to freeze.'
         ) }}
     {% endif %}
-
-    {% set rows = [] %}
-    {% for row in provisional %}
-        {#- Twelve digits drop the noise of summing, and are well inside the slack of is_above. -#}
-        {% do rows.append({
-            'experiment_id': row.experiment_id,
-            'metric': row.metric,
-            'stratum': row.stratum,
-            'pre_value_above': '' if row.pre_value_above is none else '%.12g' | format(row.pre_value_above),
-            'population_units': row.population_units | int | string,
-            'frozen_on': (row.frozen_on | string)[:10],
-            'pre_period_days': row.pre_period_days | int | string,
-        }) %}
-    {% endfor %}
-    {{ return(rows) }}
-{% endmacro %}
-
-
-{#- The metrics with provisional thresholds whose events start late or stop early in the experiment's pre-period. -#}
-{% macro uncovered_metrics(experiment) %}
-    {% set first_day, last_day = 'min(days.event_date)', 'max(days.event_date)' %}
-    {% set missing_days = poststrat.days_between('sets.pre_period_start', first_day) ~ ' + '
-        ~ poststrat.days_between(last_day, 'sets.pre_period_end') ~ ' - 1' %}
-    {% set query %}
-        select metrics.metric
-        from {{ poststrat.built_model('int_poststrat__threshold_sets') }} as sets
-        inner join {{ poststrat.built_model('stg_poststrat__metrics') }} as metrics on sets.stratifier_number = metrics.metric_number
-        left join {{ poststrat.built_model('int_poststrat__event_days') }} as days
-            on metrics.outcome_source = days.source_number
-            and days.event_date >= sets.pre_period_start and days.event_date < sets.pre_period_end
-        where sets.experiment_id = {{ poststrat.quote(experiment) }} and sets.thresholds_status = 'provisional'
-        group by metrics.metric, sets.pre_period_start, sets.pre_period_end
-        having coalesce({{ poststrat.is_gap(missing_days, 'sum(days.event_rows)', first_day, last_day) }}, true)
-        order by metrics.metric
-    {% endset %}
-    {{ return(run_query(query).rows | map('first') | list) }}
+    {{ return(tiers) }}
 {% endmacro %}

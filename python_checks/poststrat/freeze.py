@@ -11,6 +11,7 @@ from poststrat.warehouse import Dbt
 
 SETTING = "poststrat_thresholds"
 DEFAULT_SEED = "frozen_thresholds"
+HEADER = "experiment_id,metric,stratum,pre_value_above,population_units,frozen_on,pre_period_days\n"
 PROPOSAL = "+poststrat__proposed_thresholds"
 
 
@@ -23,34 +24,32 @@ def freeze(dbt: Dbt, experiment: str) -> int:
     # dbt cannot even parse a project whose setting names a seed that is not there.
     named = _named_seed(project)
     if named and not _is_defined(dbt.project_dir, project, named):
-        seed_file.rewrite(seed_dir / f"{named}.csv", lambda text: seed_file.with_rows(text, []))
+        seed_file.rewrite(seed_dir / f"{named}.csv", lambda _: HEADER)
 
-    selection = [f"{PROPOSAL},package:poststrat", f"{PROPOSAL},resource_type:seed"]
-    dbt.run("build", "--select", *selection, "--indirect-selection=empty")
-    plan = dbt.operation("export_freeze", experiment=experiment)["freeze"]
-    if not plan["rows"]:
+    seed = dbt.operation("export_seed")["seed"]
+    path = dbt.project_dir / (seed["path"] or seed_dir / f"{DEFAULT_SEED}.csv")
+    added: dict[str, Any] = {}
+
+    # The build runs under the seed's lock, so what it finds provisional is what the file lacks.
+    def with_additions(text: str) -> str:
+        selection = [f"{PROPOSAL},package:poststrat", f"{PROPOSAL},resource_type:seed"]
+        dbt.run("build", "--select", *selection, "--indirect-selection=empty")
+        header = seed_file.parse(text, seed["delimiter"])[0]
+        added.update(dbt.operation("export_additions", experiment=experiment, header=header)["additions"])
+        return seed_file.extended(text, added["columns"], added["rows"], seed["delimiter"]) if added["rows"] else text
+
+    seed_file.rewrite(path, with_additions)
+    if not added["rows"]:
         print(f"{experiment} is already frozen; nothing was changed.")
         return 0
-    if plan["input"] and not plan["seed"]:
-        raise PoststratError(
-            f"{SETTING} names {plan['input']}, which is not a seed of this project: "
-            "add the rows of poststrat__proposed_thresholds to it yourself."
-        )
-    if not plan["input"] and _is_defined(dbt.project_dir, project, DEFAULT_SEED):
-        raise PoststratError(f"{SETTING} is not set: set it to {DEFAULT_SEED}, or to the name for a new seed.")
-
-    seed = plan["seed"] or {"path": seed_dir / f"{DEFAULT_SEED}.csv", "has_properties": False, "delimiter": ","}
-    path = dbt.project_dir / seed["path"]
-    seed_file.rewrite(path, lambda text: seed_file.with_rows(text, plan["rows"], seed["delimiter"]))
-    metrics = ", ".join(dict.fromkeys(row["metric"] for row in plan["rows"]))
-    print(f"Froze {experiment} ({metrics}) in {path}.")
+    print(f"Froze {experiment} ({', '.join(dict.fromkeys(added['metrics']))}) in {path}.")
 
     if not seed["has_properties"]:
-        print(f"Its properties are in {_write_properties(path, seed['delimiter'], plan['text_type'])}.")
-    if not plan["input"]:
+        print(f"Its properties are in {_write_properties(path, seed['delimiter'], seed['text_type'])}.")
+    if not seed["path"]:
         seed_file.rewrite(project_file, _with_setting)
         print(f"Added {SETTING} to {project_file}.")
-    for metric in plan["gaps"]:
+    for metric in added["gaps"]:
         print(
             f"Warning: the events of {metric} do not cover the whole pre-period. "
             "If some are still to be loaded, delete the new rows and freeze again."

@@ -1,15 +1,13 @@
-"""Adds rows to the frozen-thresholds seed, without changing any that it has."""
+"""Writes to the frozen-thresholds seed. What to add is decided by the package's macro `seed_additions`."""
 
 import csv
 import io
 import os
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from poststrat import PoststratError
-
-COLUMNS = ["experiment_id", "metric", "stratum", "pre_value_above", "population_units", "frozen_on", "pre_period_days"]
 
 
 def rewrite(path: Path, change: Callable[[str], str]) -> None:
@@ -39,24 +37,16 @@ def parse(text: str, delimiter: str = ",") -> list[list[str]]:
     return list(csv.reader(io.StringIO(text.removeprefix("\ufeff"), newline=""), delimiter=delimiter)) or [[]]
 
 
-def with_rows(text: str, rows: Sequence[Mapping[str, str]], delimiter: str = ",") -> str:
-    """The seed's text with the rows of each experiment and metric that it lacks, in its own column order."""
-    header, *frozen = parse(text, delimiter)
-    keys = [name.strip().lower().replace(" ", "_") for name in header]
-    taken = {_analysis(dict(zip(keys, row, strict=False))) for row in frozen}
-    missing = [column for column in COLUMNS if column not in keys]
-
+def extended(text: str, columns: list[str], rows: list[list[str]], delimiter: str = ",") -> str:
+    """The text with more columns and rows, in its own line ends. Without new columns, its bytes stay as they are."""
     newline = next((end for end in ("\r\n", "\n", "\r") if end in text), "\n")
     out = io.StringIO()
     writer = csv.writer(out, delimiter=delimiter, lineterminator=newline)
-    if missing:
-        writer.writerow(header + missing)
-        writer.writerows(row + [""] * (len(keys) + len(missing) - len(row)) for row in frozen if row)
+    if columns:
+        header, *old_rows = parse(text, delimiter)
+        header += columns
+        writer.writerows([header, *(row + [""] * (len(header) - len(row)) for row in old_rows if row)])
     else:
         out.write(text if text.endswith(("\n", "\r")) else text + newline)
-    writer.writerows([row.get(key, "") for key in keys + missing] for row in rows if _analysis(row) not in taken)
+    writer.writerows(rows)
     return out.getvalue()
-
-
-def _analysis(row: Mapping[str, str]) -> tuple[str, str]:
-    return row.get("experiment_id", "").strip(), row.get("metric", "").strip().lower()

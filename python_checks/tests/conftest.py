@@ -4,7 +4,7 @@ import pytest
 
 from support.project import Project
 
-os.environ["DO_NOT_TRACK"] = "1"
+os.environ |= {"DO_NOT_TRACK": "1", "DBT_LOG_LEVEL_FILE": "none"}
 
 
 @pytest.fixture

@@ -12,15 +12,16 @@ import pandas as pd
 import pytest
 
 from poststrat import PoststratError, seed_file
+from support import warm
 from support.cases import END, Cases, Readout, where
 from support.pages import blocks
-from support.project import ROOT, SCRIPTS, metric, source
+from support.project import ROOT, metric, source
 
 ODD_NAME = 'O\'Brien, "变体" {{ 007 }}'
 VERSION_1 = Path(__file__).parent / "fixtures" / "thresholds_version_1.csv"
 WITH_PYTHON, WITH_DBT = blocks("freezing.md", "sh")
 HAND_TYPED = '\ufeffStratum,Note,Pre Value Above,metric,experiment_id\r\nall,"mine, kept",,Revenue,retired'
-ROW = dict.fromkeys(seed_file.COLUMNS, "1") | {"experiment_id": "new"}
+COLUMNS = VERSION_1.read_text().splitlines()[0].split(",")
 
 
 @pytest.fixture
@@ -37,11 +38,10 @@ def project(project):
 
 
 def shell(project, command):
-    """Runs a documented command, on the working copy of the Python layer."""
-    alias = f'poststrat() {{ "{sys.executable}" -m poststrat "$@"; }}\n'
-    env = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": str(ROOT / "python_checks")}
+    """Runs a documented command."""
+    env = os.environ | {"PATH": f"{warm.scripts()}{os.pathsep}{os.environ['PATH']}"}
     return subprocess.run(
-        ["sh", "-c", alias + command], cwd=project.path, env=env, capture_output=True, encoding="utf-8", check=False
+        ["sh", "-c", command], cwd=project.path, env=env, capture_output=True, encoding="utf-8", check=False
     )
 
 
@@ -111,7 +111,7 @@ def test_a_hand_typed_seed_keeps_its_rows_and_gains_the_counts(project, command)
     done = shell(project, command)
     assert done.returncode == 0, done.stderr
     header, kept, *added = csv.reader(seed.read_text(encoding="utf-8-sig").splitlines())
-    assert header == ["Stratum", "Note", "Pre Value Above", "metric", "experiment_id", *seed_file.COLUMNS[4:]]
+    assert header == ["Stratum", "Note", "Pre Value Above", "metric", "experiment_id", *COLUMNS[4:]]
     assert kept == ["all", "mine, kept", "", "Revenue", "retired", "", "", ""]
     assert [int(row[5]) for row in added] == list(proposed.population_units)
 
@@ -156,8 +156,8 @@ def test_a_version_1_seed_and_the_documented_hand_typed_strata_are_read(project)
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("has_last_end", [True, False])
 def test_rows_are_added_after_the_very_same_bytes(end, has_last_end):
-    text = "\ufeff" + end.join([",".join(seed_file.COLUMNS), '"old",1,1,1.50,1,1,1'])
-    assert seed_file.with_rows(text + end * has_last_end, [ROW]) == f"{text}{end}new,1,1,1,1,1,1{end}"
+    text = "\ufeff" + end.join([",".join(COLUMNS), '"old",1,1,1.50,1,1,1'])
+    assert seed_file.extended(text + end * has_last_end, [], [["new", *"111111"]]) == f"{text}{end}new,1,1,1,1,1,1{end}"
 
 
 def test_a_crash_while_writing_loses_nothing(tmp_path):

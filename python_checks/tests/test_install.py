@@ -21,15 +21,8 @@ def install(project, package):
     return project
 
 
-def host(path, name, metric):
-    """A project whose inputs are its own models and a seed."""
-    data, project = real_data.folder(name), Project(path)
-    project.write("seeds/experiments.csv", (data / "experiments.csv").read_bytes())
-    for table in ("assignments", "population", "events"):
-        project.write(f"models/{table}.sql", f"select * from '{data / table}.parquet'")
-    project.set(**{table: table for table in ("experiments", "assignments", "population")})
-    project.set(metrics=[{"name": "revenue", "events": "events", **metric}])
-    return install(project, {"local": str(ROOT)})
+def build_real(tmp_path_factory, name):
+    return install(real_data.set_up(Project(tmp_path_factory.mktemp(name)), name), {"local": str(ROOT)}).build()
 
 
 def plant_namesakes(project):
@@ -58,15 +51,12 @@ def from_git(tmp_path_factory, module_project):
 
 @pytest.fixture(scope="module")
 def hillstrom(tmp_path_factory):
-    metric = {"unit_id": "unit_id", "timestamp": "ordered_at", "value": "amount"}
-    return host(tmp_path_factory.mktemp("hillstrom"), "hillstrom", metric).build()
+    return build_real(tmp_path_factory, "hillstrom")
 
 
 @pytest.fixture(scope="module")
 def online_retail(tmp_path_factory):
-    metric = {"unit_id": "customer_id", "timestamp": "invoiced_at", "value": "quantity * unit_price"}
-    project = host(tmp_path_factory.mktemp("online_retail"), "online_retail", metric)
-    return project.set(tail_percentile=0.98, winsor_percentile=0.999).build()
+    return build_real(tmp_path_factory, "online_retail")
 
 
 @pytest.mark.parametrize("name", ["hillstrom", "online_retail"])

@@ -51,6 +51,19 @@ extremes as (
     group by {{ cell | join(', ') }}
 ),
 
+uncapped as (
+    select
+        {{ cell | join(', ') }},
+        sum(units) as units,
+        sum(payers) as payers,
+        sum(non_finite_units) as non_finite_units,
+        sum(units * outcome_mean) as total,
+        max(abs(outcome_mean) + abs(covariate_min) + abs(covariate_max)) as largest_value
+    from {{ moments }}
+    where value_set = 'uncapped'
+    group by {{ cell | join(', ') }}
+),
+
 strata as (
     select
         tiers.analysis_id,
@@ -67,18 +80,17 @@ strata as (
         sum(tiers.recent_units) as recent_units,
         count(case when tier_groups.is_viable then 1 end) > 0 as is_viable,
         max(tier_groups.group_number) as group_number,
-        {%- for column in ['moments.units', 'moments.payers', 'moments.non_finite_units', 'extremes.capped_units', 'extremes.removed_by_cap'] %}
-        coalesce(sum({{ column }}), 0) as {{ column.split('.')[1] }},
+        {%- for column in ['units', 'payers', 'non_finite_units', 'capped_units', 'removed_by_cap'] %}
+        coalesce(sum({{ column }}), 0) as {{ column }},
         {%- endfor %}
-        sum(moments.units * moments.outcome_mean) / sum(moments.units) as mean,
-        coalesce(max(abs(moments.outcome_mean) + abs(moments.covariate_min) + abs(moments.covariate_max)) > 0, false) as has_values,
+        sum(uncapped.total) / sum(uncapped.units) as mean,
+        coalesce(max(uncapped.largest_value) > 0, false) as has_values,
         max(extremes.largest_unit_variance) as largest_unit_variance
     from {{ tiers }} as tiers
     inner join analyses on tiers.analysis_id = analyses.analysis_id
     inner join {{ ref('poststrat', 'stg_poststrat__experiments') }} as variants on analyses.experiment_id = variants.experiment_id
     inner join tier_groups on {{ poststrat.same_keys('tiers', 'tier_groups', cell[:2]) }} and tier_groups.groups_by = 'strata'
-    left join {{ moments }} as moments
-        on {{ poststrat.same_keys('tiers', 'moments', cell[:2]) }} and variants.arm = moments.arm and moments.value_set = 'uncapped'
+    left join uncapped on {{ poststrat.same_keys('tiers', 'uncapped', cell[:2]) }} and variants.arm = uncapped.arm
     left join extremes on {{ poststrat.same_keys('tiers', 'extremes', cell[:2]) }} and variants.arm = extremes.arm
     group by 1, 2, 3, 4, 5, 6, 7
 ),

@@ -7,7 +7,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from support.project import SCRIPTS
+from support import warm
 
 # Sessions run eight hours behind UTC, with a change of clocks on 8 March 2026, inside one of the experiments.
 ZONE = "America/Los_Angeles"
@@ -22,7 +22,7 @@ class Engine:
 
     def __init__(self, folder):
         self.folder = folder
-        self.scripts = Path(os.environ["ENGINE_VENV"]) / "bin" if "ENGINE_VENV" in os.environ else SCRIPTS
+        self.scripts = Path(os.environ["ENGINE_VENV"]) / "bin" if "ENGINE_VENV" in os.environ else warm.scripts()
         self.environment = {}
         self.model_config = {}
 
@@ -51,7 +51,7 @@ class Reference(DuckDB):
 
     def __init__(self, folder):
         super().__init__(folder)
-        self.scripts = SCRIPTS
+        self.scripts = warm.scripts()
 
 
 def free_port():

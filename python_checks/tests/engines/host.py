@@ -8,7 +8,7 @@ import subprocess
 import pandas as pd
 
 from engines import inputs
-from support.project import Project
+from support.project import ROOT, Project
 
 HOOKS = """
 {% macro load_inputs() %}
@@ -22,22 +22,20 @@ HOOKS = """
     {% for result in results if result.status == 'success' and result.node.resource_type == 'model' %}
         {% if modules.re.match('poststrat__(?!kept_results)|analyzed', result.node.name) %}
             {% set rows = run_query('select * from ' ~ result.node.relation_name) %}
-            {% do print('published:' ~ result.node.name) %}
-            {% do rows.print_json(indent=none) %}
-            {% do print('') %}
+            {% do print('published:' ~ result.node.name ~ '\\n' ~ tojson(rows.column_names | list) ~ '\\n' ~ as_json(rows)) %}
         {% endif %}
     {% endfor %}
     {{ return('') }}
 {% endmacro %}
-"""
+""" + re.search(r"{% macro as_json.*?endmacro %}", (ROOT / "macros/operations/export.sql").read_text(), re.DOTALL)[0]
 
 
 class Host:
-    def __init__(self, engine, output):
+    def __init__(self, engine, output, package=ROOT):
         self.engine = engine
         self.inputs = inputs.warehouse()
         self.statements = ["create schema if not exists app"]
-        self.project = Project(engine.folder / "project").set(**inputs.SETTINGS)
+        self.project = Project(engine.folder / "project", package).set(**inputs.SETTINGS)
         self.project.output = output
         self.project.tables = {name for (name,) in self.inputs.sql("show tables").fetchall()}
         as_text = dict.fromkeys(inputs.THRESHOLDS.split()[0].split(","), engine.text_type)
@@ -81,9 +79,21 @@ class Host:
         assert done.returncode == 0, PUBLISHED.sub("", done.stdout)[-6000:] + done.stderr[-1000:]
         return published(done.stdout)
 
+    def build_twice(self):
+        """Between the builds three days pass, a finished test's first orders are purged, and the real ones leave."""
+        self.project.set(as_of="2026-03-09")
+        first = self.build("build", *([] if self.engine.can_analyze else ["--exclude", "analyzed"]))
+        self.project.set(as_of="2026-03-12", planning=False)
+        self.load("orders", "from orders where ordered_at >= '2026-02-04'")
+        self.load("experiments", "from experiments where start_date >= '2026-01-01'")
+        return {"first": first, "second": self.build("run", "--exclude", "analyzed")}
 
-PUBLISHED = re.compile(r"^published:(?:poststrat__)?(\w+)\n(.*)$", re.MULTILINE)
+
+PUBLISHED = re.compile(r"^published:(?:poststrat__)?(\w+)\n(.*)\n(.*)$", re.MULTILINE)
 
 
 def published(output):
-    return {name: pd.DataFrame(json.loads(rows)).rename(columns=str.lower) for name, rows in PUBLISHED.findall(output)}
+    return {
+        name: pd.DataFrame(json.loads(rows), columns=json.loads(columns.lower()))
+        for name, columns, rows in PUBLISHED.findall(output)
+    }

@@ -32,16 +32,6 @@ def started(kind):
             yield Host(engine, output)
 
 
-def build_twice(host):
-    """Between the builds three days pass, a finished experiment's first orders are purged, and the real ones leave."""
-    host.project.set(as_of="2026-03-09")
-    first = host.build("build", *([] if host.engine.can_analyze else ["--exclude", "analyzed"]))
-    host.project.set(as_of="2026-03-12", planning=False)
-    host.load("orders", "from orders where ordered_at >= '2026-02-04'")
-    host.load("experiments", "from experiments where start_date >= '2026-01-01'")
-    return {"first": first, "second": host.build("run", "--exclude", "analyzed")}
-
-
 @pytest.fixture(scope="module", params=[os.environ.get("ENGINE", "postgres")])
 def host(request):
     yield from started(ENGINES[request.param])
@@ -54,12 +44,12 @@ def reference():
 
 @pytest.fixture(scope="module")
 def found(host):
-    return build_twice(host)
+    return host.build_twice()
 
 
 @pytest.fixture(scope="module")
 def expected(reference):
-    return build_twice(reference)
+    return reference.build_twice()
 
 
 @pytest.mark.parametrize(("build", "model"), [*product(["first"], MODELS + BUILT_ONCE), *product(["second"], MODELS)])

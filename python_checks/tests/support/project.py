@@ -8,6 +8,7 @@ import pandas as pd
 import yaml
 
 from host_project import ROOT, SCRIPTS, as_vars, install_package, metric, source, write_project
+from support import warm
 
 __all__ = ["ROOT", "SCRIPTS", "Project", "metric", "source"]
 
@@ -15,7 +16,7 @@ __all__ = ["ROOT", "SCRIPTS", "Project", "metric", "source"]
 class Project:
     """Tables go into the source `app`. The default inputs are its experiments, assignments, population and events."""
 
-    def __init__(self, path):
+    def __init__(self, path, package=ROOT):
         self.path = Path(path)
         self.database = self.path / "warehouse.duckdb"
         self.output = {"type": "duckdb", "path": str(self.database)}
@@ -27,7 +28,7 @@ class Project:
             "poststrat_population": source("population"),
             "poststrat_metrics": [metric()],
         }
-        install_package(self.path)
+        install_package(self.path, package)
 
     def load(self, **tables):
         """Each table is a DataFrame or a query."""
@@ -60,7 +61,7 @@ class Project:
     def run(self, program, *arguments, check=True):
         """Runs `dbt` or `poststrat` on the files as they are. Its stdout holds stderr too."""
         done = subprocess.run(
-            [SCRIPTS / program, *arguments],
+            [warm.scripts() / program, *arguments],
             cwd=self.path,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -1,0 +1,101 @@
+"""Runs `dbt` and `poststrat` in forks of a process that has already imported them, which saves seconds on each call.
+
+Run as a program, this is that process. Each stand-in in its folder hands it the command line, folder, environment and
+standard streams, and exits with the fork's status. The tests of the demo and the starter run the real programs.
+"""
+
+import atexit
+import functools
+import gc
+import json
+import os
+import shutil
+import socket
+import socketserver
+import subprocess
+import sys
+import tempfile
+import traceback
+from pathlib import Path
+from unittest import mock
+
+from host_project import ROOT
+
+STAND_IN = """\
+#!{python} -IS
+import json, os, socket, sys
+with socket.socket(socket.AF_UNIX) as server:
+    server.connect({address!r})
+    socket.send_fds(server, [b"."], [0, 1, 2])
+    server.sendall(json.dumps([sys.argv, os.getcwd(), dict(os.environ)]).encode() + b"\\n")
+    sys.exit(int(server.recv(8) or 1))
+"""
+
+
+@functools.cache
+def scripts():
+    """The folder of the stand-ins. The first call starts their server, which ends with this process."""
+    folder = Path(tempfile.mkdtemp(prefix="poststrat-"))
+    server = subprocess.Popen(
+        [sys.executable, __file__, folder],
+        env=os.environ | {"PYTHONPATH": str(ROOT / "python_checks"), "OPENBLAS_NUM_THREADS": "1"},
+        stdout=subprocess.PIPE,
+    )
+    atexit.register(shutil.rmtree, folder)
+    atexit.register(server.terminate)
+    assert server.stdout.readline() == b"ready\n"
+    return folder
+
+
+class Call(socketserver.StreamRequestHandler):
+    def handle(self):
+        for number, stream in enumerate(socket.recv_fds(self.request, 1, 3)[1]):
+            os.dup2(stream, number)
+        sys.argv, folder, environment = json.loads(self.rfile.readline())
+        os.chdir(folder)
+        os.environ.clear()
+        os.environ.update(environment)
+        try:
+            status = self.server.programs[Path(sys.argv[0]).name]()
+        except SystemExit as ending:
+            status = ending.code
+        except BaseException:
+            traceback.print_exc()
+            status = 1
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        self.wfile.write(b"%d" % (status or 0))
+
+
+class Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
+    pass
+
+
+def serve(folder):
+    from dbt.cli.main import cli, dbtRunner
+
+    import poststrat.check
+    import poststrat.cli
+    import poststrat.report
+
+    # A first parse fills the caches of dbt's schemas and of the compiled macros.
+    places = [f"--{name}={ROOT}" for name in ("project-dir", "profiles-dir")]
+    places += [f"--{name}-path={folder / name}" for name in ("target", "log")]
+    assert dbtRunner().invoke(["parse", "--quiet", *places]).success
+    gc.freeze()
+    gc.set_threshold(100_000)
+
+    address = str(folder / "socket")
+    with Server(address, Call) as server, mock.patch("poststrat.warehouse.sysconfig") as installation:
+        installation.get_path.return_value = str(folder)
+        server.programs = {"dbt": cli, "poststrat": poststrat.cli.main}
+        for name in server.programs:
+            (folder / name).write_text(STAND_IN.format(python=sys.executable, address=address))
+            (folder / name).chmod(0o755)
+        print("ready", flush=True)
+        server.serve_forever()
+
+
+if __name__ == "__main__":
+    serve(Path(sys.argv[1]))
