@@ -2,10 +2,11 @@
     Tier thresholds from a platform's pre-period values.
 
     platform   keys, pre_value, units (zeros included)
+    sizes      keys and units, where `platform` does not add up to the platform's size
 
     Selects keys, stratum and pre_value_above (null for the lowest tier).
 -#}
-{% macro propose_thresholds(platform, keys, tail_percentile) %}
+{% macro propose_thresholds(platform, keys, tail_percentile, sizes=none) %}
 {%- set key_list = keys | join(', ') -%}
 
 {%- set ranks %}
@@ -22,7 +23,7 @@
 
 with platform_sizes as (
     select {{ key_list }}, sum(units) as platform_units
-    from {{ platform }}
+    from {{ sizes or platform }}
     group by {{ key_list }}
 ),
 

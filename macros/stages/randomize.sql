@@ -37,7 +37,7 @@ from (
         {{ draw }} as position_drawn
     from (
         select analysis_id, {{ carried | join(', ') }}, {{ poststrat.random_keys(poststrat.to_text('unit_id')) }}
-        from {{ units }}
+        from {{ units }} as all_units
         where unit_id is not null
     ) as unit_rows
     inner join (
@@ -48,7 +48,7 @@ from (
             {{ poststrat.to_integer('round(2147483647 * sum(case when arm <= ' ~ arm ~ ' then arm_share end))') }} as arm_{{ arm }}_end,
             {%- endfor %}
             {{ poststrat.random_keys('seed_text') }}
-        from {{ draw_arms }}
+        from {{ draw_arms }} as arm_rows
         group by analysis_id, draw_id, seed_text
     ) as draws on unit_rows.analysis_id = draws.analysis_id
 ) as drawn
@@ -93,7 +93,7 @@ from (
                         analysis_id,
                         {{ poststrat.to_float('sum(units) over (partition by analysis_id)') }} as units,
                         {{ carried | join(', ') }}
-                    from {{ units }}
+                    from {{ units }} as all_units
                     where unit_id is null
                 ) as unit_rows
                 inner join {{ draw_arms }} as arm_rows on unit_rows.analysis_id = arm_rows.analysis_id

@@ -14,43 +14,53 @@
 {%- endmacro %}
 
 
-{#- The periods that cover all the days that the experiments read. Only the 20 longest gaps between them are skipped. -#}
-{% macro days_in_use(experiments) %}
+{#- A pass over fewer days has smaller, faster joins and groups. These limits keep a statement's size in bounds. -#}
+{% macro most_passes(totals) %}
+    {{ return([[1000 // [totals, 1] | max, 20] | min, 1] | max) }}
+{% endmacro %}
+
+
+{#- The days that the experiments read, in at most `most` periods: a week each, or else cut at the longest gaps. -#}
+{% macro days_in_use(experiments, most=20) %}
+    {% set week_start = poststrat.add_days(poststrat.week_of('pre_period_start'), '7 * weeks.number') %}
     {% set query %}
-        with periods as (
+        with weeks as (
             select
-                pre_period_start,
-                max(window_end) as window_end,
-                {{ poststrat.days_between(
-                    'max(max(window_end)) over (order by pre_period_start rows between unbounded preceding and 1 preceding)',
-                    'pre_period_start',
-                ) }} as gap_before
-            from {{ experiments }}
-            where state <> 'kept'
-            group by pre_period_start
+                greatest(week_start, min(pre_period_start)) as period_start,
+                least({{ poststrat.add_days('week_start', 7) }}, max(window_end)) as period_end
+            from (
+                select pre_period_start, window_end, {{ week_start }} as week_start
+                from {{ experiments }}
+                cross join ({{ poststrat.numbers(1100) }}) as weeks
+                where state <> 'kept'
+            ) as experiment_weeks
+            where week_start < window_end
+            group by week_start
         ),
 
-        ranked as (
-            select *, row_number() over (order by gap_before desc nulls last) as place from periods
+        gaps as (
+            select *, {{ poststrat.days_between('lag(period_end) over (order by period_start)', 'period_start') }} as gap
+            from weeks
         ),
 
-        stretches as (
-            select
-                *,
-                count(case when gap_before > 0 and place <= 20 then 1 end)
-                    over (order by pre_period_start rows unbounded preceding) as stretch
-            from ranked
+        cuts as (
+            select *, row_number() over (order by gap desc nulls first, period_start desc) as place from gaps
+        ),
+
+        numbered as (
+            select *, count(case when place <= {{ most }} then 1 end) over (order by period_start rows unbounded preceding) as part
+            from cuts
         )
 
-        select min(pre_period_start) as since, max(window_end) as up_to from stretches group by stretch order by stretch
+        select min(period_start) as first_day, max(period_end) as day_after from numbered group by part order by part
     {% endset %}
-    {{ return(poststrat.fetch_rows(experiments, query)) }}
+    {{ return(poststrat.fetch_rows(experiments, query) or [['1900-01-01'] * 2]) }}
 {% endmacro %}
 
 
 {#-
-    Divides windows among passes over the events. Windows with the same dates share a pass, and others get their own,
-    whose joins stay small and fast. Past 32 passes or 1,000 totals in a statement, neighbours share one too.
+    Divides windows among passes over the events. Those with the same dates share a pass, and past most_passes so do
+    their neighbours.
 
     plan      the table that `windows` reads
     windows   window_number (in the order of the dates), period_start, period_end, and the days from uncut_start up to
@@ -66,7 +76,7 @@
                 period_start, uncut_start, uncut_end, period_end,
                 min(window_number) as first_number,
                 max(window_number) as last_number,
-                ntile({{ [[1000 // [totals, 1] | max, 32] | min, 1] | max }}) over (order by min(window_number)) as pass_number
+                ntile({{ poststrat.most_passes(totals) }}) over (order by min(window_number)) as pass_number
             from ({{ windows }}) as windows
             group by period_start, uncut_start, uncut_end, period_end
         ),

@@ -47,7 +47,10 @@ group by {{ range(1, keys | length + 2) | join(', ') }}
 {%- endmacro %}
 
 
-{#- The platform's totals as `pre_value`, with their segments and units, for each `wanted` period_number and stratifier_number. -#}
+{#-
+    The platform's totals for each `wanted` period_number and stratifier_number, as pre_value. A row is one unit, unless
+    it has platform_units: then it is the size of the platform, or of a segment of it.
+-#}
 {% macro platform_values(platform_totals, wanted) %}
     select *, {{ poststrat.settled('total') }} as pre_value
     from (
@@ -55,7 +58,8 @@ group by {{ range(1, keys | length + 2) | join(', ') }}
             wanted_rows.*,
             {{ poststrat.metric_column('wanted_rows.stratifier_number', 'value', poststrat.stratifying_metrics()) }} as total,
             {{ poststrat.segment_columns('totals') }}
-            totals.units
+            totals.platform_units,
+            coalesce(totals.platform_units, 1) as units
         from {{ platform_totals }} as totals
         inner join {{ wanted }} as wanted_rows on totals.period_number = wanted_rows.period_number
     ) as picked

@@ -51,7 +51,5 @@ models:
     description: The checks `tail_concentration` and `pre_period_balance`.
   - name: int_poststrat__effect_checks
     description: The checks `early_harm`, `large_lift` and `dominant_unit`.
-  - name: int_poststrat__verdicts
-    description: The verdict and its reason for each comparison.
   - name: int_poststrat__kept_in_use
     description: The experiments whose kept result is published in this build, and any rows that they have lost.

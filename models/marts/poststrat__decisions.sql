@@ -1,3 +1,122 @@
 {{ config(enabled=poststrat.is_on()) }}
 
-{{ poststrat.with_kept_rows(ref('poststrat', 'int_poststrat__verdicts')) }}
+{%- set guards = {
+    'raw': 'the raw mean',
+    'cuped': 'the uncapped cuped mean',
+    'top_tier': 'the top tier of spenders',
+    'second_tier': 'the second-highest tier of spenders',
+    'third_tier': 'the third-highest tier of spenders',
+} %}
+{%- set others = {'post_stratified_exposed': ['effect', 'lift']} %}
+{%- for guard in guards %}
+    {%- do others.update({guard: ['effect', 'lift', 'p_value']}) %}
+{%- endfor %}
+
+with readouts as (
+    {{ poststrat.readouts(ref('poststrat', 'int_poststrat__tests'), others) }}
+),
+
+comparisons as (
+    {{ poststrat.significance('readouts') }}
+),
+
+failures as (
+    select
+        analyses.analysis_id,
+        {{ poststrat.join_texts('checks.check_name', "', '", 'checks.check_name') }} as failed_checks
+    from {{ ref('poststrat', 'int_poststrat__analyses') }} as analyses
+    inner join {{ ref('poststrat', 'poststrat__checks') }} as checks on analyses.experiment_id = checks.experiment_id
+    where analyses.slice_kind = 'whole' and checks.status = 'fail' and coalesce(checks.metric, analyses.metric) = analyses.metric
+    group by analyses.analysis_id
+),
+
+guarded as (
+    select
+        comparisons.*,
+        failures.failed_checks,
+        case
+            {%- for guard, subject in guards.items() %}
+            when {{ guard }}_p_value < alpha and {{ guard }}_effect * effect < 0
+                then '{{ subject }} moved the other way (' || {{ poststrat.show_change(guard ~ '_lift') }}
+                    || ', ' || {{ poststrat.show_p(guard ~ '_p_value') }} || ')'
+            {%- endfor %}
+            when method = 'post_stratified' and post_stratified_exposed_effect * effect < 0
+                then 'the exposed units, weighted as they came, moved the other way ('
+                    || {{ poststrat.show_change('post_stratified_exposed_lift') }} || ')'
+        end as objection
+    from comparisons
+    left join failures on comparisons.analysis_id = failures.analysis_id
+),
+
+verdicts as {{ poststrat.once() }} (
+    select
+        *,
+        case
+            when failed_checks is not null or status <> 'ok' then 'invalid'
+            when not has_ended and not (stopping_rule = 'sequential' and is_significant) then 'running'
+            when not is_significant then 'inconclusive'
+            when objection is not null then 'review'
+            when (effect > 0) = lower_is_better then 'loss'
+            else 'win'
+        end as verdict,
+        case
+            when lift is null then {{ poststrat.show_number('effect', 4) }} || ' per unit'
+            else {{ poststrat.show_change('lift') }}
+        end
+        || ' (' || case
+            when adjusted_lift_lower is not null and adjusted_lift_upper is not null
+                then {{ poststrat.show_change('adjusted_lift_lower') }} || ' to ' || {{ poststrat.show_change('adjusted_lift_upper') }}
+            else {{ poststrat.show_p('adjusted_p_value') }}
+        end
+        || case when method <> 'raw' and raw_lift is not null then '; raw ' || {{ poststrat.show_change('raw_lift') }} else '' end
+        || ')' as change
+    from guarded
+),
+
+computed as (
+    select
+        {{ poststrat.comparison_key('verdicts') }} as comparison_key,
+        experiment_id,
+        metric,
+        as_of,
+        start_date,
+        end_date,
+        variant,
+        role = 'primary' as is_primary_metric,
+        lower_is_better,
+        {{ poststrat.to_text('verdict') }} as verdict,
+        case
+            when failed_checks is not null
+                then 'Do not use this result: it failed ' || failed_checks || '; the message of each check says what to do.'
+            when status = 'too_few_units' then 'There is no test: an arm has fewer than two units, or nothing to divide by.'
+            when status <> 'ok' then 'There is no test: ' || metric || ' does not vary among the units.'
+            when verdict = 'running'
+                then case
+                    when end_date is null then 'No decision until the experiment has an end_date and reaches it'
+                    when stopping_rule = 'sequential'
+                        then 'No decision until the evidence is stronger or the test ends on ' || {{ poststrat.to_text('end_date') }}
+                    else 'No decision until the test ends on ' || {{ poststrat.to_text('end_date') }}
+                end || '; so far ' || variant || ' has changed ' || metric || ' by ' || change || '.'
+            when verdict = 'inconclusive'
+                then 'The test cannot tell ' || variant || ' from the control on ' || metric || ': the change was ' || change || '.'
+            when verdict = 'review'
+                then 'Look closer before deciding: ' || variant || ' changed ' || metric || ' by ' || change || ', but '
+                    || objection || '.'
+            else variant || ' made ' || metric || case when verdict = 'win' then ' better' else ' worse' end
+                || ': it changed by ' || change || '.'
+        end as reason,
+        method,
+        lift,
+        adjusted_lift_lower as lift_lower,
+        adjusted_lift_upper as lift_upper,
+        alpha,
+        confidence_level,
+        p_value,
+        adjusted_p_value,
+        raw_lift,
+        raw_p_value,
+        raw_effect * effect < 0 as raw_disagrees
+    from verdicts
+)
+
+{{ poststrat.with_kept_rows('computed') }}

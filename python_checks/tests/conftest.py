@@ -4,7 +4,7 @@ import pytest
 
 from support.project import Project
 
-os.environ |= {"DO_NOT_TRACK": "1", "DBT_LOG_LEVEL_FILE": "none"}
+os.environ |= {"DO_NOT_TRACK": "1", "DBT_LOG_LEVEL_FILE": "error", "DBT_WRITE_JSON": "false"}
 
 
 @pytest.fixture

@@ -142,7 +142,7 @@ def errors(tmp_path_factory, units):
     project = without_vars(tmp_path_factory.mktemp("errors")).load(units=units)
     add_calls(project, BAD)
     project.write("models/unreadable_results.sql", f"{{{{ poststrat.analyze('app.units', {PLAIN}) }}}}")
-    project.dbt("build", check=False)
+    project.dbt("build", "--write-json", check=False)
     results = json.loads((project.path / "target" / "run_results.json").read_text())["results"]
     return {row["unique_id"].split(".")[-1]: row["message"] for row in results if row["status"] == "error"}
 

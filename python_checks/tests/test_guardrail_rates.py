@@ -29,16 +29,22 @@ def test_clean_experiments_are_seldom_invalid_or_warned_about(project):
 def test_a_loss_among_top_spenders_goes_to_review_and_a_uniform_lift_does_not(project):
     effects = {"top -30%, rest +30%": (-0.3, 0.3), "top -30%, rest +10%": (-0.3, 0.1), "all +10%": (0.1, 0.1)}
     units = int(os.environ.get("GUARDRAIL_UNITS", 1_000_000))
-    decisions = effect_experiments(project, effects, count=50 if IS_FULL else 6, units=units)
+    count = 50 if IS_FULL else 10
+    decisions = effect_experiments(project, effects, count, units=units)
     # A reason names the first guard that objects, and the lower two tiers come after the others.
     by_lower_tier = decisions.reason.str.contains("(?:second|third)-highest")
     decisions["outcome"] = decisions.verdict.mask(by_lower_tier, "review by a lower tier")
     print(pd.crosstab([decisions.effect, decisions.primary_method], decisions.outcome).to_string())
 
-    gains = decisions[decisions.verdict.isin(["win", "review"])]
-    reviewed = (gains.verdict == "review").groupby(gains.effect == "all +10%").mean()
-    assert reviewed[False] > 0.5
-    assert reviewed[True] <= 0.1
+    # The limits are the 99% points of the rates in docs/checks.md. Without the lower two tiers, 31 in 50 are wins.
+    is_uniform = decisions.effect == "all +10%"
+    squeezed, uniform = decisions[~is_uniform], decisions[is_uniform]
+    wins = (squeezed.verdict == "win").groupby([squeezed.effect, squeezed.primary_method]).sum()
+    assert len(wins) == 4
+    assert wins.max() <= stats.binom.ppf(0.99, count, 3 / 50)
+    assert (squeezed.outcome == "review by a lower tier").any()
+    assert (uniform.verdict == "review").sum() <= stats.binom.ppf(0.99, 2 * count, 1 / 100)
+    assert (uniform.verdict == "win").sum() >= stats.binom.ppf(0.01, 2 * count, 90 / 100)
 
 
 def test_daily_looks_keep_false_decisions_within_alpha(project):

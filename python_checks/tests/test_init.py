@@ -6,6 +6,7 @@ import sys
 
 import duckdb
 import pytest
+import yaml
 
 from poststrat.cli import main
 from support.project import ROOT, SCRIPTS
@@ -39,6 +40,11 @@ def test_the_wheel_and_the_checkout_write_the_same_project(installed, tmp_path):
     installed("init", "from_wheel", cwd=tmp_path)
     assert main(["init", str(tmp_path / "from_checkout")]) == 0
     assert contents(tmp_path / "from_wheel") == contents(tmp_path / "from_checkout")
+
+
+def test_the_wheel_has_the_version_of_the_dbt_package(installed, tmp_path):
+    version = yaml.safe_load((ROOT / "dbt_project.yml").read_text())["version"]
+    assert installed("--version", cwd=tmp_path) == f"poststrat {version}\n"
 
 
 def test_the_project_works_after_it_is_moved(installed, tmp_path):

@@ -13,6 +13,12 @@ from support import kept_platform, real_data
 from support.agreement import assert_agree
 from support.project import ROOT, Project
 
+# dbt's generic tests find their model by its name alone, so a namesake has the columns that they read.
+KEYS = ["result", "comparison", "check", "stratum", "tier", "daily_result", "segment_result", "calibration"]
+NAMESAKE = "{{ config(materialized='ephemeral', schema='own') }} select 1 as reason, 1 as message, " + ", ".join(
+    f"1 as {name}_key" for name in KEYS
+)
+
 
 def install(project, package):
     shutil.rmtree(project.path / "dbt_packages")
@@ -28,7 +34,7 @@ def build_real(tmp_path_factory, name):
 def plant_namesakes(project):
     """A model and a macro of the user's for each name of ours, but for the macros that exist to be overridden."""
     for model in ROOT.glob("models/**/*.sql"):
-        project.write(f"models/namesakes/{model.name}", "{{ config(materialized='ephemeral', schema='own') }} select 1")
+        project.write(f"models/namesakes/{model.name}", NAMESAKE)
     source = "".join(path.read_text() for path in ROOT.glob("macros/**/*.sql"))
     names = [name for name in re.findall(r"{%-? macro (\w+)", source) if "__poststrat_" not in name]
     assert "winsorize" in names
@@ -46,7 +52,9 @@ def from_git(tmp_path_factory, module_project):
         subprocess.run(["git", *identity, *command], cwd=repository, check=True, capture_output=True)
     project = install(kept_platform.set_up(module_project), {"git": repository.as_uri(), "revision": "v0"})
     plant_namesakes(project)
-    return project.build()
+    strictness = "{error: all, silence: [PackageNodeDependsOnRootProjectNode]}"
+    project.dbt("build", "--write-json", "--warn-error-options", strictness)
+    return project
 
 
 @pytest.fixture(scope="module")

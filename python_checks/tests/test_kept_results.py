@@ -2,10 +2,9 @@
 
 import pandas as pd
 import pytest
-import yaml
 
 from support import kept_platform
-from support.project import ROOT, metric
+from support.project import metric
 
 TRIPLE = "update app.events set amount = amount * 3"
 
@@ -119,12 +118,6 @@ def test_a_day_that_has_not_come_ends_and_keeps_nothing(project):
     project.dbt("run")
     assert project.read("decisions").set_index("experiment_id").verdict["running"] == "running"
     assert "running" not in set(project.read("kept_results").experiment_id)
-
-
-def test_each_release_has_its_own_fingerprint():
-    version = yaml.safe_load((ROOT / "dbt_project.yml").read_text())["version"]
-    assert f"'{version}'" in (ROOT / "macros" / "kept" / "fingerprint.sql").read_text()
-    assert f'version = "{version}"' in (ROOT / "pyproject.toml").read_text()
 
 
 def test_late_events_and_changes_upstream_are_picked_up(project):

@@ -157,10 +157,42 @@ def test_garbage_in_any_setting_is_named_without_a_traceback(project, shift):
     metrics = [[*GARBAGE, None, {}], {"name": "revenue"}, [metric(**{"name": key, key: GARBAGE[3]}) for key in keys]]
     metrics[0] += [dict.fromkeys(some, garbage) for garbage in GARBAGE for some in (keys[:7], keys[7:])]
 
-    sentences = mistakes(project.set(**settings, metrics=metrics[shift]).dbt("run", check=False))
+    printed = mistakes(project.set(**settings, metrics=metrics[shift]).dbt("run", check=False))
+    sentences = list(project.sql("select distinct message from stg_poststrat__problems").message)
+    assert len(printed) == min(100, len(sentences))
     assert [name for name in settings if sum(text.startswith(f"poststrat_{name} is") for text in sentences) != 1] == []
-    assert any("metric" in text for text in sentences)
+    # A list or a mapping suits no key. Other garbage can pass for a name or an expression, and true is a boolean.
+    refused = [(key, garbage) for key in keys for garbage in GARBAGE[3:]]
+    refused += [(key, garbage) for key in ["events", "aggregation", "winsor_percentile"] for garbage in GARBAGE[:3]]
+    refused += [("lower_is_better", garbage) for garbage in GARBAGE[:2]]
+    expected = [
+        [(f"Item {place + 1} of poststrat_metrics", item) for place, item in enumerate(GARBAGE[:4])]
+        + [(f"The {key} of ", garbage) for key, garbage in refused],
+        [("poststrat_metrics", metrics[1])],
+        [(f"The {key} of ", GARBAGE[3]) for key in keys],
+    ]
+    for opening, garbage in expected[shift]:
+        named = [text for text in sentences if text.startswith(opening) and f'is "{garbage}", but must be' in text]
+        assert named, (opening, garbage)
     assert not any(text.startswith("In poststrat_") for text in sentences), sentences
+
+
+def test_a_project_past_a_limit_is_refused(project):
+    project.load(
+        experiments="""
+            select 'test_' || number as experiment_id, arm as variant, arm = 0 as is_control, 1 as planned_share,
+                date '2026-03-15' - case number when 1 then 3660 when 2 then 3659 else 1 end as start_date,
+                null as end_date
+            from range(2001) as tests (number), range(101) as arms (arm)
+            where arm < case number when 3 then 101 when 4 then 100 else 2 end"""
+    ).set(metrics=[metric("revenue"), *(metric(f"other_{number}") for number in range(200))])
+    expected = [
+        "poststrat_metrics has 201 metrics, and the limit is 200",
+        "has 2001 experiments without a kept result, and the limit is 2000",
+        '"test_1" has run for 3661 days, and the limit is 3660',
+        '"test_3" has 101 variants, and the limit is 100',
+    ]
+    assert_exactly(mistakes(project.dbt("run", check=False)), expected)
 
 
 def test_settings_that_are_missing(project):

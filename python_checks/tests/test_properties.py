@@ -9,8 +9,9 @@ from support.every_feature import build_every_feature, tampered
 
 ONE = "experiment_id = 'test_00' and metric = 'revenue'"
 TESTED = [*kept_platform.MODELS, "power"]
+# The model, the fault, and the rule that names it or else the test of dbt's own that fails.
 FAULTS = [
-    *[(name, "insert into {} from {} limit 1", "one row per") for name in TESTED],
+    *[(name, "insert into {} from {} limit 1", "one row per" if name == "group_statistics" else "unique") for name in TESTED],
     ("results", f"update {{}} set lift = 'nan' where {ONE}", "lift is finite"),
     ("strata", f"update {{}} set theta = '-inf' where {ONE}", "theta is finite"),
     ("checks", f"update {{}} set value = 'inf' where {ONE}", "value is finite"),
@@ -18,8 +19,8 @@ FAULTS = [
     ("results", f"update {{}} set is_primary_method = true where {ONE}", "one method is primary"),
     ("results", f"update {{}} set effect_lower = 1, p_value = 1 where {ONE}", "p-values and intervals agree"),
     ("decisions", f"update {{}} set lift_lower = -1, lift_upper = 1, p_value = 1e-9 where {ONE}", "p-values and"),
-    ("decisions", f"update {{}} set reason = null where {ONE}", "every verdict has a reason"),
-    ("checks", f"update {{}} set message = null where {ONE}", "every check has a status and a message"),
+    ("decisions", f"update {{}} set reason = null where {ONE}", "not_null"),
+    ("checks", f"update {{}} set message = null where {ONE}", "not_null"),
     ("strata", f"update {{}} set platform_weight = 0.999 * platform_weight where {ONE}", "platform weights sum to 1"),
     ("strata", f"update {{}} set exposed_weight = 1.001 * exposed_weight where {ONE}", "exposed weights sum to 1"),
 ]
@@ -32,7 +33,7 @@ def built(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def manifest(built):
-    built.dbt("compile", "--select", "resource_type:test")
+    built.dbt("compile", "--select", "resource_type:test", "--write-json")
     return json.loads((built.path / "target" / "manifest.json").read_text())
 
 
@@ -69,15 +70,19 @@ def test_the_documented_macro_arguments_are_the_real_ones(manifest):
 
 @pytest.mark.parametrize(("name", "statement", "rule"), FAULTS)
 def test_a_data_test_names_the_planted_fault(built, manifest, name, statement, rule):
-    query = manifest["nodes"][f"test.poststrat.poststrat__{name}_is_sound"]["compiled_code"]
+    is_generic = rule in ("unique", "not_null")
+    start = f"{rule}_poststrat__{name}_" if is_generic else f"poststrat__{name}_is_sound"
+    (query,) = (node["compiled_code"] for node in manifest["nodes"].values() if node["name"].startswith(start))
     assert built.sql(query).empty
     with tampered(built, plant(name, statement)):
-        broken = built.sql(query)["broken_rule"]
-    assert broken.str.startswith(rule).any(), set(broken)
+        broken = built.sql(query)
+    assert len(broken) > 0
+    assert is_generic or broken["broken_rule"].str.startswith(rule).any(), set(broken["broken_rule"])
 
 
-def test_dbt_reports_each_data_test_as_failed(built):
+def test_dbt_reports_a_repeated_row_in_each_model_as_failed(built):
     with tampered(built, *(plant(name, statement) for name, statement, _ in FAULTS[: len(TESTED)])):
-        assert built.dbt("test", check=False).returncode == 1
+        assert built.dbt("test", "--write-json", check=False).returncode == 1
     results = json.loads((built.path / "target" / "run_results.json").read_text())["results"]
-    assert [result["status"] for result in results] == ["fail"] * len(TESTED)
+    failed = [result["unique_id"] for result in results if result["status"] == "fail"]
+    assert [name for name in TESTED if not any(f"poststrat__{name}_" in test for test in failed)] == []

@@ -1,4 +1,5 @@
 import re
+from itertools import product
 
 import yaml
 
@@ -12,6 +13,10 @@ def test_the_readme_sets_up_a_project_that_gives_verdicts(project):
     [query] = blocks("../README.md", "sql")
 
     kept_platform.set_up(project).config = config
+    project.sql("""
+        update app.events set amount = 3 * amount from app.assignments
+        where events.unit_id = assignments.unit_id and experiment_id = 'recent' and variant = 'B'
+            and event_at >= assigned_at and event_at < '2026-04-08'""")
     for name, columns, table in [
         ("experiments", "*", "experiments"),
         ("exposures", "*", "assignments"),
@@ -21,8 +26,11 @@ def test_the_readme_sets_up_a_project_that_gives_verdicts(project):
         project.write(f"models/{name}.sql", f"select {columns} from {{{{ source('app', '{table}') }}}}")
 
     verdicts = project.build().sql(f"use main_poststrat; {query}")
-    assert len(verdicts) == 3 * 3
-    assert set(verdicts.verdict) <= {"inconclusive", "win", "loss", "review"}
+    tripled = {("recent", "gmv"), ("recent", "order_value")}
+    assert dict(verdicts.set_index(["experiment_id", "metric"]).verdict) == {
+        key: "win" if key in tripled else "inconclusive"
+        for key in product(["old", "recent", "running"], ["gmv", "orders", "order_value"])
+    }
 
 
 def test_every_link_in_the_manual_leads_somewhere_and_every_page_is_listed():

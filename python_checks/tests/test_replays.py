@@ -58,9 +58,10 @@ def load(project, units):
 
 @pytest.fixture(scope="module")
 def plain_tables(module_project, units):
-    """What a default build makes, long after the experiments have ended."""
+    """The tables and the kinds of analysis that a default build makes, long after the experiments have ended."""
     load(module_project, units).load(population=units[["unit_id"]]).set(metrics=METRICS, as_of="2026-04-30").dbt("run")
-    return set(module_project.sql("select table_name from information_schema.tables").table_name)
+    tables = "select table_name from information_schema.tables"
+    return set(module_project.sql(f"{tables} union select slice_kind from int_poststrat__analyses").table_name)
 
 
 @pytest.fixture(scope="module")
@@ -73,25 +74,25 @@ def calibration(replayed):
     return replayed.read("aa_calibration").set_index(["experiment_id", "metric", "method"]).sort_index()
 
 
-def in_revenue_replays(project, name, model, column):
-    """The rows of an intermediate model, whose `column` holds the draw, for one experiment's revenue."""
+def in_revenue_replays(project, name, model):
+    """The rows of an internal model for the replays of one experiment's revenue."""
     return project.sql(f"""
-        select * from {model} where {column} in (
-            select draw_id from int_poststrat__replay_arms inner join int_poststrat__analyses using (analysis_id)
-            where experiment_id = '{name}' and metric = 'revenue'
+        select * from int_poststrat__{model} where analysis_id in (
+            select analysis_id from int_poststrat__analyses
+            where experiment_id = '{name}' and metric = 'revenue' and slice_kind = 'replay'
         )
     """)
 
 
 def arm_sizes(project, name):
-    cells = in_revenue_replays(project, name, "int_poststrat__replay_moments", "analysis_id")
+    cells = in_revenue_replays(project, name, "moments")
     uncapped = cells[cells.value_set == "uncapped"]
     return uncapped.pivot_table("units", "analysis_id", "arm", aggfunc="sum", fill_value=0).to_numpy()
 
 
 def test_replays_and_planning_are_off_by_default(plain_tables):
     assert "poststrat__results" in plain_tables
-    words = ["replay", "calibration", "power", "trial", "history"]
+    words = ["replay", "calibration", "power", "trial"]
     assert [table for table in plain_tables if any(word in table for word in words)] == []
 
 
@@ -134,7 +135,7 @@ def rerandomize(outcome, split, draws=4000):
 def test_replays_agree_with_an_independent_rerandomization(replayed, units, name, method):
     x, y = units.loc[units.experiment_id == name, ["x", "y"]].to_numpy().T
     effects, p_values = rerandomize(y - stats.linregress(x, y).slope * x if method == "cuped" else y, shares(name))
-    ours = in_revenue_replays(replayed, name, "int_poststrat__replay_tests", "draw_id")
+    ours = in_revenue_replays(replayed, name, "tests")
     ours = ours[(ours.method == method) & (ours.arm == 2)]
     assert ours.effect.nunique() == REPLAYS
     assert stats.ks_2samp(ours.effect, effects).pvalue > 0.001
@@ -142,8 +143,9 @@ def test_replays_agree_with_an_independent_rerandomization(replayed, units, name
 
 
 def test_rates_count_each_side_over_all_variants(replayed, calibration):
-    tests = in_revenue_replays(replayed, "three", "int_poststrat__replay_tests", "draw_id")
-    for method, rows in tests.groupby("method"):
+    tests = in_revenue_replays(replayed, "three", "tests")
+    for method in calibration.loc[("three", "revenue")].index:
+        rows = tests[tests.method == method]
         is_positive = rows.p_value < 0.05
         expected = [
             is_positive.mean(),

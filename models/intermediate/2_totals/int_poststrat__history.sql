@@ -1,17 +1,14 @@
 {{ config(enabled=poststrat.is_on()) }}
 
-{%- set events %}
-    select * from {{ ref('poststrat', 'stg_poststrat__events') }}
-    where
-        is_counted
-        and unit_id is not null
-        and {{ poststrat.events_within(poststrat.days_in_use(ref('poststrat', 'int_poststrat__experiments'))) }}
-{%- endset %}
+{%- set experiments = ref('poststrat', 'int_poststrat__experiments') %}
+{%- set metrics = poststrat.event_metrics() %}
 
 -- Periods overlap, and would each add up the same events. They read their whole weeks from here instead.
-{{ poststrat.total_events(
-    events,
-    keys={'week_start': poststrat.week_of('cast(events.event_at as date)')},
-    spans={'value': 'true'},
-    metrics=poststrat.event_metrics(),
-) }}
+{%- for period in poststrat.days_in_use(experiments, poststrat.most_passes(metrics | length)) %}
+{%- set events %}
+    select * from {{ ref('poststrat', 'stg_poststrat__events') }}
+    where is_counted and unit_id is not null and {{ poststrat.events_within([period]) }}
+{%- endset %}
+{{ 'union all' if not loop.first }}
+{{ poststrat.total_events(events, {'week_start': poststrat.week_of('cast(events.event_at as date)')}, {'value': 'true'}, metrics) }}
+{%- endfor %}

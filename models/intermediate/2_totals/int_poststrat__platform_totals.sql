@@ -3,6 +3,7 @@
 {%- set plan = ref('poststrat', 'int_poststrat__plan') %}
 {%- set events = ref('poststrat', 'stg_poststrat__events') %}
 {%- set history = ref('poststrat', 'int_poststrat__history') %}
+{%- set units = ref('poststrat', 'int_poststrat__units') %}
 {%- set metrics = poststrat.stratifying_metrics() %}
 
 {#-
@@ -16,8 +17,8 @@
         period_number,
         period_start,
         period_end,
-        pre_period_days as days,
-        {{ poststrat.to_integer('floor(' ~ poststrat.to_float(day_number) ~ ' / ' ~ batch_days ~ ')') }} as batch,
+        cast(pre_period_days as integer) as days,
+        cast(floor({{ poststrat.to_float(day_number) }} / {{ batch_days }}) as integer) as batch,
         mod({{ day_number }}, {{ batch_days }}) as slot
     from (
         select pre_period_number as period_number, pre_period_start as period_start, pre_period_end as period_end, pre_period_days
@@ -63,44 +64,44 @@ batches as (
     group by batch, days
 ),
 
-batch_totals as (
+totals as (
     {%- for pass in poststrat.plan_passes(plan, dates, spans | length * metrics | length) %}
-    {%- set windows = 'select * from batches where batch between ' ~ pass.numbers %}
     {{ 'union all' if not loop.first }}
-    select
-        batches.batch as own_batch,
-        batches.days as own_days,
-        platform.joined_on,
-        {{ poststrat.segment_columns('platform') }}
-        platform.units,
-        totals.*
-    from {{ ref('poststrat', 'int_poststrat__units') }} as platform
-    cross join ({{ windows }}) as batches
-    left join (
-        {{ poststrat.total_events(
-            poststrat.pass_events(pass, events, history, metrics),
-            windows=windows,
-            on='1 = 1',
-            keys={'batch': 'windows.batch', 'days': 'windows.days'},
-            spans=spans,
-            metrics=metrics,
-        ) }}
-    ) as totals on platform.unit_id = totals.unit_id and {{ poststrat.same_keys('batches', 'totals', ['batch', 'days']) }}
-    where platform.experiment_number = 0
+    {{ poststrat.total_events(
+        poststrat.pass_events(pass, events, history, metrics),
+        {'batch': 'windows.batch', 'days': 'windows.days'}, spans, metrics,
+        windows='select * from batches where batch between ' ~ pass.numbers, on='1 = 1',
+    ) }}
     {%- endfor %}
 )
 
 select
     periods.period_number,
-    {{ poststrat.segment_columns('totals') }}
+    {{ poststrat.segment_columns('platform') }}
     {%- for metric in metrics %}
-    case periods.slot
-        {%- for slot in slots %}
-        when {{ slot }} then {{ poststrat.metric_value(metric, 'totals.slot_' ~ slot ~ '_' ~ metric.number) }}
-        {%- endfor %}
-    end as value_{{ metric.number }},
+    {%- set total %}
+        case periods.slot{% for slot in slots %} when {{ slot }} then totals.slot_{{ slot }}_{{ metric.number }}{% endfor %} end
+    {%- endset %}
+    {{ poststrat.metric_value(metric, total) }} as value_{{ metric.number }},
     {%- endfor %}
-    totals.units
-from batch_totals as totals
-inner join periods on totals.own_batch = periods.batch and totals.own_days = periods.days
-where totals.joined_on < periods.period_end
+    {{ poststrat.to_integer('null') }} as platform_units
+from totals
+inner join {{ units }} as platform on totals.unit_id = platform.unit_id
+inner join periods on totals.batch = periods.batch and totals.days = periods.days
+where platform.experiment_number = 0 and platform.joined_on < periods.period_end
+
+-- Units without events have no row, so the size of the platform has rows of its own.
+union all
+select
+    periods.period_number,
+    {{ poststrat.segment_columns('platform') }}
+    {{ '0, ' * metrics | length }}
+    {{ poststrat.to_integer('sum(platform.units)') }}
+from (
+    select {{ poststrat.segment_columns() }}joined_on, sum(units) as units
+    from {{ units }}
+    where experiment_number = 0
+    group by {{ poststrat.segment_columns() }}joined_on
+) as platform
+inner join periods on platform.joined_on < periods.period_end
+group by {{ poststrat.segment_columns('platform') }}periods.period_number

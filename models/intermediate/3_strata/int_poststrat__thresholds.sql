@@ -14,18 +14,19 @@ wanted as (
     where thresholds_status = 'provisional'
 ),
 
-{%- set platform %}
-    (
-        select period_number, stratifier_number, pre_value, units
-        from ({{ poststrat.platform_values(ref('poststrat', 'int_poststrat__platform_totals'), 'wanted') }}) as platform_values
-        -- A row of no units, so that an empty platform still has its two tiers.
-        union all
-        select period_number, stratifier_number, 0, 0 from wanted
-    ) as platform
-{%- endset %}
+{%- set platform_totals = ref('poststrat', 'int_poststrat__platform_totals') %}
+
+sizes as (
+    select wanted.period_number, wanted.stratifier_number, coalesce(sum(totals.platform_units), 0) as units
+    from wanted
+    left join {{ platform_totals }} as totals on wanted.period_number = totals.period_number and totals.platform_units is not null
+    group by wanted.period_number, wanted.stratifier_number
+),
 
 proposed as (
-    {{ poststrat.propose_thresholds(platform, keys, poststrat.setting('tail_percentile')) }}
+    {{ poststrat.propose_thresholds(
+        '(' ~ poststrat.platform_values(platform_totals, 'wanted') ~ ') as platform', keys, poststrat.setting('tail_percentile'), 'sizes'
+    ) }}
 ),
 
 in_force as (

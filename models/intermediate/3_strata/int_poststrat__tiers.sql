@@ -37,10 +37,18 @@ platform as (
     {{ poststrat.platform_values(ref('poststrat', 'int_poststrat__platform_totals'), 'counted') }}
 ),
 
+{%- set counted_set = poststrat.segment_columns() ~ 'period_number, stratifier_number, experiment_number' %}
+
+-- The platform's size falls in the tier of 0, less the units that have rows of their own.
 counts as (
-    select period_number, stratifier_number, tier, {{ poststrat.segment_columns() }}experiment_number as counted_as, sum(units) as units
+    select
+        {{ counted_set }},
+        tier,
+        sum(units) - case
+            when count(platform_units) > 0 then sum(count(*) - count(platform_units)) over (partition by {{ counted_set }}) else 0
+        end as units
     from ({{ poststrat.assign_strata('platform', thresholds, threshold_set, poststrat.most_tiers(thresholds)) }}) as placed
-    group by period_number, stratifier_number, tier, {{ poststrat.segment_columns() }}experiment_number
+    group by {{ counted_set }}, tier
 ),
 
 -- A segment keeps the thresholds of its experiment, and is weighted by its own part of the platform.
@@ -54,7 +62,8 @@ sizes as (
         {{ poststrat.to_float('sum(case when not wanted.is_recent then counts.units end)') }} as population_units,
         {{ poststrat.to_float('sum(case when wanted.is_recent then counts.units end)') }} as recent_units
     from wanted
-    inner join counts on {{ poststrat.same_keys('wanted', 'counts', ['period_number', 'stratifier_number', 'counted_as']) }}
+    inner join counts
+        on {{ poststrat.same_keys('wanted', 'counts', ['period_number', 'stratifier_number']) }} and wanted.counted_as = counts.experiment_number
     cross join {{ poststrat.segment_numbers() }}
     group by 1, 2, 3, 4, 5
 )

@@ -4,20 +4,12 @@ with caps as (
     {{ poststrat.find_caps('stratified', 'analyses') }}
 ),
 
-winsorized as (
+winsorized as materialized (
     {{ poststrat.winsorize('stratified', 'caps', keep=['unit_id']) }}
 ),
 
-keyed_units as materialized (
-    {{ poststrat.keyed_units('winsorized', carried) }}
-),
-
-empty_units as (
-    {{ poststrat.empty_units('winsorized', carried) }}
-),
-
 replayed as (
-    {{ poststrat.moments('(' ~ poststrat.randomize('keyed_units', 'empty_units', 'replay_arms', 2, carried) ~ ')') }}
+    {{ poststrat.moments('(' ~ poststrat.randomize('winsorized', 'replay_arms', 2, carried) ~ ')') }}
 )
 
 select * from replayed

@@ -19,6 +19,7 @@ class Engine:
     file_format = "parquet"
     text_type = "varchar"
     can_analyze = True
+    launcher = ()
 
     def __init__(self, folder):
         self.folder = folder

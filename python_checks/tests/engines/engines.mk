@@ -2,6 +2,7 @@
 ENGINES ?= spark trino snowflake dbt-1.12 dbt-2
 ENGINE_TESTS := python_checks/tests/engines
 TRINO_PREFIX := $(abspath $(VENV)-trino-server)
+LIBDUCKDB_PREFIX := $(abspath $(VENV)-libduckdb)
 
 .PHONY: test-engines
 .PRECIOUS: $(VENV)-%/installed
@@ -9,10 +10,11 @@ TRINO_PREFIX := $(abspath $(VENV)-trino-server)
 test-engines: $(addprefix test-engine-,$(ENGINES))
 
 test-engine-%: $(VENV)/requirements-dev.installed $(VENV)-%/installed
-	ENGINE=$* ENGINE_VENV=$(abspath $(VENV)-$*) TRINO_PREFIX=$(TRINO_PREFIX) \
-		$(BIN)/pytest $(ENGINE_TESTS)/$(if $(filter dbt-2,$*),test_dbt_2.py,test_agreement.py)
+	ENGINE=$* ENGINE_VENV=$(abspath $(VENV)-$*) TRINO_PREFIX=$(TRINO_PREFIX) LIBDUCKDB_PREFIX=$(LIBDUCKDB_PREFIX) \
+		$(BIN)/pytest $(ENGINE_TESTS)/test_agreement.py
 
 test-engine-trino: $(TRINO_PREFIX)/bin/trino-server
+test-engine-dbt-2: $(LIBDUCKDB_PREFIX)/lib/libduckdb.so
 
 $(VENV)-%/installed: $(ENGINE_TESTS)/requirements/%.txt
 	$(PYTHON) -m venv --clear $(@D)
@@ -21,3 +23,6 @@ $(VENV)-%/installed: $(ENGINE_TESTS)/requirements/%.txt
 
 $(TRINO_PREFIX)/bin/trino-server:
 	micromamba create --quiet --yes --prefix $(TRINO_PREFIX) --channel conda-forge trino-server=434 openjdk=17
+
+$(LIBDUCKDB_PREFIX)/lib/libduckdb.so:
+	micromamba create --quiet --yes --prefix $(LIBDUCKDB_PREFIX) --channel conda-forge libduckdb=1.5.1

@@ -62,16 +62,24 @@ class Host:
         self.inputs.execute(f"copy ({query}) to '{file}'")
         self.statements += self.engine.load(table, file, dict(zip(rows.columns, map(str, rows.types), strict=True)))
 
-    def dbt(self, *arguments):
+    def run(self, program, *arguments):
         statements, self.statements = self.statements, []
         return subprocess.run(
-            [self.engine.scripts / "dbt", *arguments, "--no-use-colors"],
+            [*self.engine.launcher, self.engine.scripts / program, *arguments],
             cwd=self.project.save().path,
             env={**os.environ, **self.engine.environment, "LOAD_STATEMENTS": json.dumps(statements)},
             capture_output=True,
             encoding="utf-8",
             check=False,
         )
+
+    def dbt(self, *arguments):
+        return self.run("dbt", *arguments, "--no-use-colors")
+
+    def poststrat(self, *arguments):
+        done = self.run("poststrat", *arguments)
+        assert done.returncode == 0, done.stdout[-6000:] + done.stderr[-6000:]
+        return done.stdout
 
     def build(self, *arguments):
         """The published models and `analyzed`, by name."""

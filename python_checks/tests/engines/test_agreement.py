@@ -10,6 +10,7 @@ import pytest
 
 from engines import inputs
 from engines.compare import differences
+from engines.dbt_2 import Dbt2
 from engines.engine import DuckDB, Reference
 from engines.host import Host
 from engines.postgres import Postgres
@@ -19,7 +20,14 @@ from engines.trino import Trino
 from support import real_data
 from support.kept_platform import MODELS
 
-ENGINES = {"postgres": Postgres, "spark": Spark, "trino": Trino, "snowflake": Snowflake, "dbt-1.12": DuckDB}
+ENGINES = {
+    "postgres": Postgres,
+    "spark": Spark,
+    "trino": Trino,
+    "snowflake": Snowflake,
+    "dbt-1.12": DuckDB,
+    "dbt-2": Dbt2,
+}
 # These hold nothing from one build to the next, so they are built once.
 BUILT_ONCE = ["power", "analyzed"]
 
@@ -83,13 +91,13 @@ def test_the_real_experiments_were_compared(found):
 
 
 def test_the_commands_reach_the_warehouse(host, found):
-    if not isinstance(host.engine, Postgres):
-        pytest.skip("The commands call the dbt that is installed beside them, which has only this adapter.")
+    if not (host.engine.scripts / "poststrat").exists():
+        pytest.skip("The command is not installed beside this engine's dbt.")
     project = host.project
-    assert "finished" in project.run("poststrat", "check").stdout
-    project.run("poststrat", "report")
+    assert "finished" in host.poststrat("check")
+    host.poststrat("report")
     assert "Zoë" in (project.path / "poststrat_report.html").read_text(encoding="utf-8")
-    project.run("poststrat", "freeze", inputs.AWKWARD)
+    host.poststrat("freeze", inputs.AWKWARD)
     frozen = pd.read_csv(project.path / "seeds" / "frozen_thresholds.csv").query("experiment_id == @inputs.AWKWARD")
     proposed = found["second"]["proposed_thresholds"].query("experiment_id == @inputs.AWKWARD")
     assert list(frozen.population_units) == list(proposed.sort_values(["metric", "tier"]).population_units)

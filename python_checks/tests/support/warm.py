@@ -40,10 +40,11 @@ def scripts():
         [sys.executable, __file__, folder],
         env=os.environ | {"PYTHONPATH": str(ROOT / "python_checks"), "OPENBLAS_NUM_THREADS": "1"},
         stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
     )
     atexit.register(shutil.rmtree, folder)
     atexit.register(server.terminate)
-    assert server.stdout.readline() == b"ready\n"
+    assert server.stdout.readline() == b"ready\n", server.communicate()
     return folder
 
 
@@ -72,17 +73,34 @@ class Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
     pass
 
 
+def remembered(method):
+    """A method of Jinja's environment that gives the same for the same source."""
+    results = {}
+
+    def call(environment, source):
+        key = type(environment), source
+        if key not in results:
+            results[key] = method(environment, source)
+        return results[key]
+
+    return call
+
+
 def serve(folder):
     from dbt.cli.main import cli, dbtRunner
+    from dbt_common.clients.jinja import template_cache
+    from jinja2 import Environment
 
     import poststrat.check
     import poststrat.cli
     import poststrat.report
 
-    # A first parse fills the caches of dbt's schemas and of the compiled macros.
+    # dbt spends a second of each call on reading Jinja that has not changed. A first parse fills the caches.
+    Environment.parse, Environment.compile = remembered(Environment.parse), remembered(Environment.compile)
     places = [f"--{name}={ROOT}" for name in ("project-dir", "profiles-dir")]
     places += [f"--{name}-path={folder / name}" for name in ("target", "log")]
-    assert dbtRunner().invoke(["parse", "--quiet", *places]).success
+    for macro in dbtRunner().invoke(["parse", "--quiet", *places]).result.macros.values():
+        template_cache.get_node_template(macro)
     gc.freeze()
     gc.set_threshold(100_000)
 

@@ -1,4 +1,4 @@
-"""Experiments whose periods cut through each other's blocks of days agree with the dense reference."""
+"""Experiments on many dates, which share weeks of history and passes over the events, agree with the dense reference."""
 
 import numpy as np
 import pandas as pd
@@ -9,15 +9,15 @@ from support.agreement import assert_agree, assert_results_agree
 from support.generated import FIRST_START, METRICS, generate
 from support.reference import DAY
 
-AS_OF = FIRST_START + 39 * DAY
+AS_OF = FIRST_START + 59 * DAY
 CHOSEN = [spec for spec in METRICS if spec["name"] in ("revenue", "converted", "visits")]
 
 
 @pytest.fixture(scope="module")
 def world():
-    """Starts on consecutive days, and one test long after the others, so that some days belong to none."""
-    world, random = generate(seed=3, experiments=17, users=2000, days=40, sizes=(1500,)), np.random.default_rng(3)
-    plans = [(day, random.integers(1, 12), random.choice([1, 3, 9, 30])) for day in range(16)] + [(36, 3, 5)]
+    """More dates than there can be passes, and one test long after the others, so that some weeks belong to none."""
+    world, random = generate(seed=3, experiments=25, users=2000, days=60, sizes=(1500,)), np.random.default_rng(3)
+    plans = [(day, random.integers(1, 12), random.choice([1, 3, 9, 30])) for day in range(24)] + [(56, 3, 5)]
     for number, (day, length, pre_period_days) in enumerate(plans):
         design, log = (
             table["experiment_id"] == f"test_{number:02}" for table in (world.experiments, world.assignments)
@@ -49,12 +49,14 @@ def expected(world):
     return pd.concat(results), pd.concat(tiers).drop_duplicates(["experiment_id", "metric", "tier"])
 
 
-def test_periods_start_inside_blocks_and_unread_days_are_in_none(built):
-    blocks = built.sql("select distinct block_start, block_end from int_poststrat__event_blocks order by 1")
+def test_periods_start_inside_weeks_passes_are_shared_and_unread_weeks_are_left_out(built):
+    weeks = built.sql("select distinct week_start from int_poststrat__history order by 1")["week_start"]
     starts = set(built.read("decisions")["start_date"])
-    assert starts & set(blocks["block_start"])
-    assert starts - set(blocks["block_start"])
-    assert (blocks["block_start"] > blocks["block_end"].shift()).any()
+    assert starts & set(weeks)
+    assert starts - set(weeks)
+    assert (weeks.diff() > 7 * DAY).any()
+    (compiled,) = (built.path / "target" / "compiled").rglob("int_poststrat__unit_totals.sql")
+    assert 1 < compiled.read_text().count("int_poststrat__history") < len(starts)
 
 
 def test_results_agree_with_the_reference(built, expected):
@@ -68,9 +70,9 @@ def test_thresholds_agree_with_the_reference(built, expected):
 
 def test_the_recent_platform_agrees_with_the_reference(built, world, expected):
     ours = built.sql("""
-        select experiment_id, stratifier as metric, tier, recent_units as population_units
-        from int_poststrat__platform_tiers
-        inner join int_poststrat__threshold_sets using (experiment_number, stratifier_number)
+        select experiment_id, metric, tier, recent_units as population_units
+        from int_poststrat__tiers inner join int_poststrat__analyses using (analysis_id)
+        where metric_number = stratifier_number
     """)
     theirs = []
     for (name, metric), tiers in expected[1].groupby(["experiment_id", "metric"]):
