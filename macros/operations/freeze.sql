@@ -64,10 +64,7 @@
 
     {% set added = {'columns': columns | reject('in', keys) | list, 'rows': [], 'metrics': []} %}
     {% for metric, stratum, above, units, day, days in poststrat.provisional_tiers(experiment) if metric | lower not in taken %}
-        {#- Twelve digits drop the noise of summing, and are well inside the slack of is_above. -#}
-        {% set cells = dict(zip(columns, [
-            experiment, metric, stratum, '' if above is none else '%.12g' | format(above | float), units | int, day, days | int,
-        ])) %}
+        {% set cells = dict(zip(columns, [experiment, metric, stratum, poststrat.threshold_cell(above), units | int, day, days | int])) %}
         {% set row = [] %}
         {% for key in keys + added.columns %}
             {% do row.append(cells.get(key, '') | string) %}
@@ -76,6 +73,16 @@
         {% do added.metrics.append(metric) %}
     {% endfor %}
     {{ return(added if added.rows else dict(added, columns=[])) }}
+{% endmacro %}
+
+
+{#- Twelve digits drop the noise of summing, and are well inside the slack of is_above. -#}
+{% macro threshold_cell(threshold) %}
+    {% if threshold is none %}
+        {{ return('') }}
+    {% endif %}
+    {% set rounded = threshold | float | round([12 - threshold | int | string | length, 0] | max) %}
+    {{ return(rounded | int if rounded == rounded | int else rounded) }}
 {% endmacro %}
 
 

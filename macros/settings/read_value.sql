@@ -50,7 +50,7 @@
     {% elif rule == 'names' %}
         {% set expected = 'a list of names' %}
         {% set names = given if is_list else [given] %}
-        {% set value = names | map('trim') | unique | list
+        {% set value = names | map('trim') | unique(case_sensitive=true) | list
             if not names | select('iterable') | reject('string') | list and none not in names else none %}
 
     {% elif rule == 'list' %}

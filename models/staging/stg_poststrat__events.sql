@@ -13,7 +13,7 @@
 {%- set own_numbers = source.metrics | map(attribute='number') | list %}
 {%- set events = poststrat.describe(source.input) %}
 {%- set event_at = poststrat.column(events, source.timestamp) %}
-{%- set filters = source.metrics | map(attribute='filter', default='1 = 1') | unique | list %}
+{%- set filters = source.metrics | map(attribute='filter', default='1 = 1') | unique(case_sensitive=true) | list %}
 {{ 'union all' if not loop.first }}
 select
     {{ source.number }} as source_number,

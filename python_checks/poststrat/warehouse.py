@@ -21,6 +21,7 @@ _EXPORT = re.compile(r"^poststrat:(\w+)\n(.*)$", re.MULTILINE)
 # The lines that dbt puts around the cause of an error.
 _FRAME = re.compile(
     r"Encountered an error.*|(\w+ )?Error( in .*)?|Failure in .*|> .*|compiled code at .*|\d+ of \d+ .*|LINE \d+.*|\^"
+    r"|===+ .*|suggestion: .*|\[warning\] .*|--> .*|\(in .*"
 )
 
 
