@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from benchmarks import demo, features, first_build, per_unit, report_speed
+from benchmarks import against, demo, features, first_build, limits, per_unit, report_speed
 from benchmarks.workloads import Workload
 
 Row = dict[str, object]
@@ -36,7 +36,15 @@ def parts(sizes: list[int]) -> dict[str, list[Case]]:
         "finished": [partial(features.finished_experiments, Workload(1_000_000, experiments=2))],
         "demo": [demo.costs],
         "report": [report_speed.costs],
+        "limits": [partial(limits.costs, *size) for size in [(100, 50), (1000, 2), (2000, 2), (20, 200)]],
     }
+
+
+def against_commit(commit: str, sizes: list[int]) -> list[Case]:
+    every_feature = list(features.features({"metrics": []}))
+    cases = [(workload, ["none"]) for users in sizes for workload in workloads(users)]
+    cases += [(Workload(users, experiments=2), every_feature) for users in sizes]
+    return [partial(against.compare, commit, *case) for case in cases]
 
 
 def print_table(cases: Iterable[Case], repeats: int) -> None:
@@ -57,7 +65,11 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=list(parts([])), default=list(parts([])))
     parser.add_argument("--users", nargs="+", type=int, default=[100_000, 1_000_000, 10_000_000])
     parser.add_argument("--repeats", type=int, default=3, help="runs to take the median of")
+    parser.add_argument("--against", metavar="COMMIT", help="time the builds against this commit's, and run no part")
     options = parser.parse_args()
+    if options.against:
+        print_table(against_commit(options.against, options.users), options.repeats)
+        return
     for name in options.parts:
         print_table(parts(options.users)[name], options.repeats)
 

@@ -9,26 +9,28 @@ from benchmarks import host
 from benchmarks.workloads import Workload, execute, generate
 
 
+def features(plain: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """The settings with each feature turned on in turn."""
+    ratio = {"name": "value", "numerator": "gmv", "denominator": "orders"}
+    return {
+        "none": plain,
+        "a ratio metric": plain | {"metrics": [*plain["metrics"], ratio]},
+        "three segment columns": plain | {"segments": ["country", "device", "channel"]},
+        "14 daily results": plain | {"daily": True},
+        "planning": plain | {"planning": True},
+    }
+
+
 def costs(workload: Workload, folder: Path, repeats: int) -> list[dict[str, object]]:
     generate(workload, folder / "warehouse.duckdb")
-    plain = host.settings(workload)
-    features: dict[str, dict[str, Any]] = {
-        "none": {},
-        "a ratio metric": {
-            "metrics": [*plain["metrics"], {"name": "value", "numerator": "gmv", "denominator": "orders"}]
-        },
-        "three segment columns": {"segments": ["country", "device", "channel"]},
-        "14 daily results": {"daily": True},
-        "planning": {"planning": True},
-    }
-    projects = {name: _project(folder, name, plain | settings) for name, settings in features.items()}
+    projects = {name: own_project(folder, name, given) for name, given in features(host.settings(workload)).items()}
     return _compare(workload, projects, repeats)
 
 
 def finished_experiments(workload: Workload, folder: Path, repeats: int) -> list[dict[str, object]]:
     """Adds 200 experiments as large as the running ones, which ended 20 to 44 days ago."""
     generate(workload, folder / "warehouse.duckdb")
-    alone, finished = (_project(folder, name, host.settings(workload)) for name in ("alone", "finished"))
+    alone, finished = (own_project(folder, name, host.settings(workload)) for name in ("alone", "finished"))
     execute(
         finished / "warehouse.duckdb",
         """
@@ -47,12 +49,12 @@ def finished_experiments(workload: Workload, folder: Path, repeats: int) -> list
     return _compare(workload, {"none": alone, "200 finished experiments": finished}, repeats)
 
 
-def _project(folder: Path, name: str, settings: dict[str, Any]) -> Path:
+def own_project(folder: Path, name: str, settings: dict[str, Any], package: Path = host.ROOT) -> Path:
     """A project on its own copy of the warehouse, so that no build pays for another's tables."""
     project = folder / name.replace(" ", "_")
     project.mkdir()
     shutil.copy(folder / "warehouse.duckdb", project)
-    host.configure(project, settings, host.MEMORY_LIMIT)
+    host.configure(project, settings, host.MEMORY_LIMIT, package)
     return project
 
 

@@ -5,6 +5,7 @@ import math
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -12,13 +13,18 @@ from benchmarks import host, usual_design
 from benchmarks.workloads import Workload, generate
 
 
-def compare(workload: Workload, folder: Path, repeats: int) -> dict[str, object]:
+def prepare(workload: Workload, folder: Path) -> dict[str, Any]:
+    """Generates the warehouse, and returns the settings that read it."""
     generate(workload, folder / "warehouse.duckdb")
     settings = host.settings(workload)
     if workload.frozen:
         _freeze(workload, folder)
         settings["thresholds"] = host.source("thresholds")
-    host.configure(folder, settings, host.MEMORY_LIMIT)
+    return settings
+
+
+def compare(workload: Workload, folder: Path, repeats: int) -> dict[str, object]:
+    host.configure(folder, prepare(workload, folder), host.MEMORY_LIMIT)
 
     ours, peers = [], []
     for _ in range(repeats):

@@ -74,9 +74,9 @@ def settings(workload: Workload) -> dict[str, Any]:
     }
 
 
-def configure(folder: Path, variables: dict[str, Any], memory_limit: str | None = None) -> None:
+def configure(folder: Path, variables: dict[str, Any], memory_limit: str | None = None, package: Path = ROOT) -> None:
     """Writes the project around `folder/warehouse.duckdb`, and parses it as a user's earlier runs would have."""
-    install_package(folder)
+    install_package(folder, package)
     tables = ["experiments", "assignments", "population", "events", "thresholds", "units"]
     output = {"type": "duckdb", "path": "warehouse.duckdb", "settings": {"memory_limit": memory_limit or "16GB"}}
     write_project(folder, {"vars": as_vars(variables)}, output, tables)

@@ -107,5 +107,6 @@ def test_a_mistake_stops_the_build_with_its_sentence(host, found):
     host.load("experiments", "select * replace (is_control or variant = 'worse' as is_control) from experiments")
     done = host.dbt("run", "--select", "stg_poststrat__experiments", "stg_poststrat__problems", "analyzed")
     assert done.returncode
-    assert ("poststrat.analyze is one query, and too large" in done.stdout) != host.engine.can_analyze
-    assert 'experiment "finished" has 2 controls; set is_control to true for only one variant.' in done.stdout
+    printed = done.stdout + done.stderr
+    assert ("poststrat.analyze is one query, and too large" in printed) != host.engine.can_analyze
+    assert 'experiment "finished" has 2 controls; set is_control to true for only one variant.' in printed

@@ -77,10 +77,10 @@ def remembered(method):
     """A method of Jinja's environment that gives the same for the same source."""
     results = {}
 
-    def call(environment, source):
-        key = type(environment), source
+    def call(environment, *arguments):
+        key = type(environment), arguments
         if key not in results:
-            results[key] = method(environment, source)
+            results[key] = method(environment, *arguments)
         return results[key]
 
     return call
