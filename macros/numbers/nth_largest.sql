@@ -56,7 +56,8 @@ candidates as (
         wanted_bands.place,
         wanted_bands.place_in_band,
         banded.amount,
-        sum(banded.units) as units
+        -- Units past the wanted place change nothing. A plain sum would let DuckDB group all the values before this join.
+        sum(least(banded.units, wanted_bands.place_in_band)) as units
     from {{ banded }} as banded
     inner join wanted_bands on {{ poststrat.same_keys('banded', 'wanted_bands', keys + ['band']) }}
     group by {{ range(1, keys | length + 5) | join(', ') }}
