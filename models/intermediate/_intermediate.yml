@@ -51,5 +51,7 @@ models:
     description: The checks `tail_concentration` and `pre_period_balance`.
   - name: int_poststrat__effect_checks
     description: The checks `early_harm`, `large_lift` and `dominant_unit`.
+  - name: int_poststrat__comparisons
+    description: Each comparison's test, adjusted for the others and for earlier looks, and any guard that objects to it.
   - name: int_poststrat__kept_in_use
     description: The experiments whose kept result is published in this build, and any rows that they have lost.

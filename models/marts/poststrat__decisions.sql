@@ -1,26 +1,6 @@
 {{ config(enabled=poststrat.is_on()) }}
 
-{%- set guards = {
-    'raw': 'the raw mean',
-    'cuped': 'the uncapped cuped mean',
-    'top_tier': 'the top tier of spenders',
-    'second_tier': 'the second-highest tier of spenders',
-    'third_tier': 'the third-highest tier of spenders',
-} %}
-{%- set others = {'post_stratified_exposed': ['effect', 'lift']} %}
-{%- for guard in guards %}
-    {%- do others.update({guard: ['effect', 'lift', 'p_value']}) %}
-{%- endfor %}
-
-with readouts as (
-    {{ poststrat.readouts(ref('poststrat', 'int_poststrat__tests'), others) }}
-),
-
-comparisons as (
-    {{ poststrat.significance('readouts') }}
-),
-
-failures as (
+with failures as (
     select
         analyses.analysis_id,
         {{ poststrat.join_texts('checks.check_name', "', '", 'checks.check_name') }} as failed_checks
@@ -30,21 +10,11 @@ failures as (
     group by analyses.analysis_id
 ),
 
-guarded as (
+comparisons as (
     select
         comparisons.*,
-        failures.failed_checks,
-        case
-            {%- for guard, subject in guards.items() %}
-            when {{ guard }}_p_value < alpha and {{ guard }}_effect * effect < 0
-                then '{{ subject }} moved the other way (' || {{ poststrat.show_change(guard ~ '_lift') }}
-                    || ', ' || {{ poststrat.show_p(guard ~ '_p_value') }} || ')'
-            {%- endfor %}
-            when method = 'post_stratified' and post_stratified_exposed_effect * effect < 0
-                then 'the exposed units, weighted as they came, moved the other way ('
-                    || {{ poststrat.show_change('post_stratified_exposed_lift') }} || ')'
-        end as objection
-    from comparisons
+        failures.failed_checks
+    from {{ ref('poststrat', 'int_poststrat__comparisons') }} as comparisons
     left join failures on comparisons.analysis_id = failures.analysis_id
 ),
 
@@ -65,12 +35,13 @@ verdicts as {{ poststrat.once() }} (
         end
         || ' (' || case
             when adjusted_lift_lower is not null and adjusted_lift_upper is not null
-                then {{ poststrat.show_change('adjusted_lift_lower') }} || ' to ' || {{ poststrat.show_change('adjusted_lift_upper') }}
+                then {{ poststrat.show_change('adjusted_lift_lower') }}
+                    || ' to ' || {{ poststrat.show_change('adjusted_lift_upper') }}
             else {{ poststrat.show_p('adjusted_p_value') }}
         end
         || case when method <> 'raw' and raw_lift is not null then '; raw ' || {{ poststrat.show_change('raw_lift') }} else '' end
         || ')' as change
-    from guarded
+    from comparisons
 ),
 
 computed as (
@@ -94,11 +65,13 @@ computed as (
                 then case
                     when end_date is null then 'No decision until the experiment has an end_date and reaches it'
                     when stopping_rule = 'sequential'
-                        then 'No decision until the evidence is stronger or the test ends on ' || {{ poststrat.to_text('end_date') }}
+                        then 'No decision until the evidence is stronger or the test ends on '
+                            || {{ poststrat.to_text('end_date') }}
                     else 'No decision until the test ends on ' || {{ poststrat.to_text('end_date') }}
                 end || '; so far ' || variant || ' has changed ' || metric || ' by ' || change || '.'
             when verdict = 'inconclusive'
-                then 'The test cannot tell ' || variant || ' from the control on ' || metric || ': the change was ' || change || '.'
+                then 'The test cannot tell ' || variant || ' from the control on ' || metric
+                    || ': the change was ' || change || '.'
             when verdict = 'review'
                 then 'Look closer before deciding: ' || variant || ' changed ' || metric || ' by ' || change || ', but '
                     || objection || '.'

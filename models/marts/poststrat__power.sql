@@ -17,7 +17,10 @@ with ranked as (
 ),
 
 gaps as (
-    select experiment_number, metric_number, max(case when has_gap then missing_days else 0 end) as missing_days
+    select
+        experiment_number,
+        metric_number,
+        max(case when has_gap then missing_days else 0 end) as missing_days
     from ({{ poststrat.coverage(plan, ref('poststrat', 'int_poststrat__input_days')) }}) as covered
     group by experiment_number, metric_number
 )

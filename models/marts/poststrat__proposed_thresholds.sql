@@ -25,16 +25,19 @@ published as (
 )
 
 select
-    experiment_id,
-    metric,
-    stratum,
-    pre_value_above,
-    population_units,
-    case when thresholds_status = 'frozen' then frozen_on else {{ poststrat.add_days('last_day', 1) }} end as frozen_on,
-    pre_period_days,
-    tier,
-    thresholds_status,
-    as_of,
-    tier_key
+    published.experiment_id,
+    published.metric,
+    published.stratum,
+    published.pre_value_above,
+    published.population_units,
+    case
+        when published.thresholds_status = 'frozen' then published.frozen_on
+        else {{ poststrat.add_days('build_day.last_day', 1) }}
+    end as frozen_on,
+    published.pre_period_days,
+    published.tier,
+    published.thresholds_status,
+    published.as_of,
+    published.tier_key
 from published
 cross join ({{ poststrat.last_day() }}) as build_day

@@ -1,7 +1,9 @@
 {{ config(enabled=poststrat.is_on() and poststrat.setting('segments') != []) }}
 
 with results as (
-    {{ poststrat.result_rows(ref('poststrat', 'int_poststrat__tests'), ['segment'], 'segment_result_key', ['segment', 'segment_value']) }}
+    {{ poststrat.result_rows(
+        ref('poststrat', 'int_poststrat__tests'), ['segment'], 'segment_result_key', ['segment', 'segment_value']
+    ) }}
 ),
 
 computed as (

@@ -40,5 +40,6 @@ def costs(experiments: int, metrics: int, folder: Path, repeats: int) -> dict[st
         "metrics": metrics,
         "nodes, s": timing.seconds,
         "GB": timing.peak_gigabytes,
-        "largest statement, KB": max(path.stat().st_size for path in (folder / "target" / "run").rglob("*.sql")) // 1000,
+        "largest statement, KB": max(path.stat().st_size for path in (folder / "target" / "run").rglob("*.sql"))
+        // 1000,
     }

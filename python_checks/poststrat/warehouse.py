@@ -74,8 +74,7 @@ class Dbt:
         """Reads published models, named without `poststrat__`, in one call. Those that are turned off are left out."""
         tables = self.operation("export", tables={name: vars(query) for name, query in queries.items()})
         return {
-            name: [dict(zip(queries[name].columns, row, strict=True)) for row in rows]
-            for name, rows in tables.items()
+            name: [dict(zip(queries[name].columns, row, strict=True)) for row in rows] for name, rows in tables.items()
         }
 
 

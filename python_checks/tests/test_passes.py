@@ -1,4 +1,4 @@
-"""Experiments on many dates, which share weeks of history and passes over the events, agree with the dense reference."""
+"""Experiments on many dates, which share weeks of history and passes over the events, agree with the reference."""
 
 import numpy as np
 import pandas as pd

@@ -11,7 +11,10 @@ ONE = "experiment_id = 'test_00' and metric = 'revenue'"
 TESTED = [*kept_platform.MODELS, "power"]
 # The model, the fault, and the rule that names it or else the test of dbt's own that fails.
 FAULTS = [
-    *[(name, "insert into {} from {} limit 1", "one row per" if name == "group_statistics" else "unique") for name in TESTED],
+    *[
+        (name, "insert into {} from {} limit 1", "one row per" if name == "group_statistics" else "unique")
+        for name in TESTED
+    ],
     ("results", f"update {{}} set lift = 'nan' where {ONE}", "lift is finite"),
     ("strata", f"update {{}} set theta = '-inf' where {ONE}", "theta is finite"),
     ("checks", f"update {{}} set value = 'inf' where {ONE}", "value is finite"),

@@ -27,9 +27,15 @@ periods as (
         period_end,
         cast(row_number() over (order by period_start, period_end) as integer) as period_number
     from (
-        select pre_period_start as period_start, pre_period_end as period_end from experiments
+        select
+            pre_period_start as period_start,
+            pre_period_end as period_end
+        from experiments
         union all
-        select recent_period_start as period_start, window_end as period_end from experiments
+        select
+            recent_period_start as period_start,
+            window_end as period_end
+        from experiments
     ) as all_periods
     group by period_start, period_end
 )
@@ -38,8 +44,9 @@ select
     experiments.*,
     metrics.*,
     metrics.aggregation = 'ratio' as is_ratio,
-    {{ poststrat.to_text("case when metrics.metric_number = experiments.primary_metric_number then 'primary' else 'secondary' end") }}
-        as role,
+    {{ poststrat.to_text(
+        "case when metrics.metric_number = experiments.primary_metric_number then 'primary' else 'secondary' end"
+    ) }} as role,
     metrics.metric_number in (select stratified.stratifier_number from metrics as stratified) as sets_strata,
     {{ poststrat.to_text("case when frozen.experiment_id is null then 'provisional' else 'frozen' end") }}
         as thresholds_status,

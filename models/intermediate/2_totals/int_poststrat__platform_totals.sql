@@ -45,7 +45,8 @@
 {%- set slots = slots | map('first') | list or [0] %}
 {%- set spans = {} %}
 {%- for slot in slots %}
-    {%- do spans.update({'slot_' ~ slot: 'events.event_at >= windows.start_' ~ slot ~ ' and events.event_at < windows.end_' ~ slot}) %}
+    {%- set is_inside = 'events.event_at >= windows.start_' ~ slot ~ ' and events.event_at < windows.end_' ~ slot %}
+    {%- do spans.update({'slot_' ~ slot: is_inside}) %}
 {%- endfor %}
 
 with periods as (

@@ -57,7 +57,10 @@ with totals as (
 
 -- A unit has a row from the day that it joins, with its pre-period, and a new one from each day with events.
 day_totals as (
-    select false as is_entry, totals.* from totals
+    select
+        false as is_entry,
+        totals.*
+    from totals
     union all
     select true as is_entry, experiment_number, joined_on, unit_id{{ ', null' * 2 * metrics | length }}
     from {{ units }}

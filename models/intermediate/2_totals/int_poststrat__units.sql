@@ -22,7 +22,11 @@ labels as (
 ),
 
 assignments as (
-    select labels.experiment_number, labels.arm, log_rows.unit_id, log_rows.assigned_at
+    select
+        labels.experiment_number,
+        labels.arm,
+        log_rows.unit_id,
+        log_rows.assigned_at
     from {{ ref('poststrat', 'stg_poststrat__assignments') }} as log_rows
     inner join labels on {{ poststrat.same_keys('log_rows', 'labels', ['logged_experiment', 'logged_variant']) }}
     where
@@ -33,7 +37,12 @@ assignments as (
 ),
 
 first_assignments as (
-    select experiment_number, unit_id, min(arm) as arm, min(arm) <> max(arm) as in_two_arms, min(assigned_at) as assigned_at
+    select
+        experiment_number,
+        unit_id,
+        min(arm) as arm,
+        min(arm) <> max(arm) as in_two_arms,
+        min(assigned_at) as assigned_at
     from assignments
     group by experiment_number, unit_id
 ),
@@ -58,7 +67,8 @@ exposed as (
 ),
 
 {%- if poststrat.setting('daily') %}
-{%- set by_arrival = 'over (partition by assignments.experiment_number, assignments.unit_id order by min(assignments.assigned_at))' %}
+{%- set by_arrival = 'over (partition by assignments.experiment_number, assignments.unit_id '
+    ~ 'order by min(assignments.assigned_at))' %}
 
 -- On earlier days, a unit in two arms was in only its first.
 arrivals as (

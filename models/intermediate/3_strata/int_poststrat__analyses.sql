@@ -43,9 +43,17 @@ slices as (
 
     {%- if poststrat.setting('aa_replays') %}
     union all
-    select started.experiment_number, 'replay', started.as_of, 0, null, null, draws.number, null
+    select
+        started.experiment_number,
+        'replay',
+        started.as_of,
+        0,
+        null,
+        null,
+        draws.number,
+        null
     from started
-    inner join ({{ poststrat.numbers(poststrat.setting('aa_replays')) }}) as draws on draws.number < started.replays
+    inner join ({{ poststrat.numbers(poststrat.setting('aa_replays')) }}) as draws on started.replays > draws.number
     {%- endif %}
 
     {%- for share in poststrat.setting('planning_shares') if poststrat.setting('planning') %}
@@ -75,7 +83,8 @@ numbered as (
         {{ poststrat.setting('min_stratum_units') }} as min_stratum_units,
         {{ poststrat.float_literal(poststrat.setting('power')) }} as power
     from slices
-    inner join {{ ref('poststrat', 'int_poststrat__plan') }} as plan_rows on slices.experiment_number = plan_rows.experiment_number
+    inner join {{ ref('poststrat', 'int_poststrat__plan') }} as plan_rows
+        on slices.experiment_number = plan_rows.experiment_number
 )
 
 select

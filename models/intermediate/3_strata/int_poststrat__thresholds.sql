@@ -3,13 +3,17 @@
 {%- set keys = ['period_number', 'stratifier_number'] %}
 
 with threshold_sets as (
-    select *, pre_period_number as period_number
+    select
+        *,
+        pre_period_number as period_number
     from {{ ref('poststrat', 'int_poststrat__plan') }}
     where sets_strata
 ),
 
 wanted as (
-    select distinct period_number, stratifier_number
+    select distinct
+        period_number,
+        stratifier_number
     from threshold_sets
     where thresholds_status = 'provisional'
 ),
@@ -17,7 +21,10 @@ wanted as (
 {%- set platform_totals = ref('poststrat', 'int_poststrat__platform_totals') %}
 
 sizes as (
-    select wanted.period_number, wanted.stratifier_number, coalesce(sum(totals.platform_units), 0) as units
+    select
+        wanted.period_number,
+        wanted.stratifier_number,
+        coalesce(sum(totals.platform_units), 0) as units
     from wanted
     left join {{ platform_totals }} as totals on wanted.period_number = totals.period_number and totals.platform_units is not null
     group by wanted.period_number, wanted.stratifier_number

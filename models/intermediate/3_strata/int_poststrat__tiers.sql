@@ -25,12 +25,18 @@ periods as (
 
 -- Experiments with the same dates mostly have the same thresholds, and the first is then counted for all.
 wanted as {{ poststrat.once() }} (
-    select *, min(experiment_number) over (partition by period_number, stratifier_number, cuts) as counted_as
+    select
+        *,
+        min(experiment_number) over (partition by period_number, stratifier_number, cuts) as counted_as
     from periods
 ),
 
 counted as (
-    select distinct period_number, stratifier_number, counted_as as experiment_number from wanted
+    select distinct
+        period_number,
+        stratifier_number,
+        counted_as as experiment_number
+    from wanted
 ),
 
 platform as (
@@ -63,9 +69,11 @@ sizes as (
         {{ poststrat.to_float('sum(case when wanted.is_recent then counts.units end)') }} as recent_units
     from wanted
     inner join counts
-        on {{ poststrat.same_keys('wanted', 'counts', ['period_number', 'stratifier_number']) }} and wanted.counted_as = counts.experiment_number
+        on
+            {{ poststrat.same_keys('wanted', 'counts', ['period_number', 'stratifier_number']) }}
+            and wanted.counted_as = counts.experiment_number
     cross join {{ poststrat.segment_numbers() }}
-    group by 1, 2, 3, 4, 5
+    group by 1, 2, 3, 4, 5  -- noqa: AM06
 )
 
 select

@@ -85,7 +85,10 @@ from stratified
         where trials.slice_kind = 'trial'
     )
 {%- endset %}
-where analysis_id not in (select planned.analysis_id from {{ analyses }} as planned where planned.slice_kind = 'untested')
+where analysis_id not in (
+    select planned.analysis_id from {{ analyses }} as planned
+    where planned.slice_kind = 'untested'
+)
 
 -- A trial for planning deals the platform into two arms, and a third that stays out of the test.
 union all

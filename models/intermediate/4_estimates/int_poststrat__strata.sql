@@ -15,12 +15,17 @@ tier_groups as {{ poststrat.once() }} (
 ),
 
 primary_cells as (
-    select statistics.*, tier_groups.tier, method_rows.value_set = 'capped' as is_capped
+    select
+        statistics.*,
+        tier_groups.tier,
+        method_rows.value_set = 'capped' as is_capped
     from {{ ref('poststrat', 'int_poststrat__tests') }} as tests
     inner join ({{ poststrat.method_table(poststrat.methods()) }}) as method_rows on tests.method = method_rows.method
     inner join tier_groups on tests.analysis_id = tier_groups.analysis_id and method_rows.groups_by = tier_groups.groups_by
     inner join {{ group_statistics }} as statistics
-        on {{ poststrat.same_keys('tier_groups', 'statistics', ['analysis_id', 'group_number']) }} and tests.method = statistics.method
+        on
+            {{ poststrat.same_keys('tier_groups', 'statistics', ['analysis_id', 'group_number']) }}
+            and tests.method = statistics.method
     where tests.is_primary_method and tests.arm = 2
 ),
 
@@ -92,7 +97,9 @@ strata as (
     inner join tier_groups on {{ poststrat.same_keys('tiers', 'tier_groups', cell[:2]) }} and tier_groups.groups_by = 'strata'
     left join uncapped on {{ poststrat.same_keys('tiers', 'uncapped', cell[:2]) }} and variants.arm = uncapped.arm
     left join extremes on {{ poststrat.same_keys('tiers', 'extremes', cell[:2]) }} and variants.arm = extremes.arm
-    group by 1, 2, 3, 4, 5, 6, 7
+    group by
+        tiers.analysis_id, analyses.experiment_number, analyses.metric_number, tiers.stratum_number,
+        variants.arm, variants.variant, variants.is_control
 ),
 
 -- The two stratified methods share their groups and differ only in weight.
@@ -111,6 +118,12 @@ hosts as (
     group by analysis_id, group_number, arm
 )
 
-select strata.*, hosts.theta, hosts.adjusted_mean, hosts.mean_variance, hosts.platform_weight, hosts.exposed_weight
+select
+    strata.*,
+    hosts.theta,
+    hosts.adjusted_mean,
+    hosts.mean_variance,
+    hosts.platform_weight,
+    hosts.exposed_weight
 from strata
 left join hosts on {{ poststrat.same_keys('strata', 'hosts', ['analysis_id', 'stratum_number', 'arm']) }}

@@ -3,9 +3,12 @@
 {%- set analyses = ref('poststrat', 'int_poststrat__analyses') %}
 
 with arms as (
-    select analyses.analysis_id, cast(arms.number + 1 as integer) as arm, arms.number = 0 as is_control
+    select
+        analyses.analysis_id,
+        cast(arms.number + 1 as integer) as arm,
+        arms.number = 0 as is_control
     from {{ analyses }} as analyses
-    inner join ({{ poststrat.numbers(poststrat.limits().arms) }}) as arms on arms.number < analyses.arms
+    inner join ({{ poststrat.numbers(poststrat.limits().arms) }}) as arms on analyses.arms > arms.number
     where analyses.slice_kind <> 'untested'
 ),
 

@@ -10,25 +10,27 @@ arms as (
         experiments.experiment_number,
         variants.variant,
         variants.arm_share,
-        experiments.arms - 1 as degrees,
+        experiments.arms - 1 as degrees
         {%- for name, condition in [
             ('assigned_units', 'true'),
             ('two_arm_units', 'unit_rows.in_two_arms'),
             ('early_units', 'unit_rows.is_early'),
             ('observed', 'unit_rows.left_on > experiments.as_of'),
-        ] %}
-        {{ poststrat.to_float('coalesce(sum(case when ' ~ condition ~ ' then unit_rows.units end), 0)') }} as {{ name }}{{ ',' if not loop.last }}
+        ] %},
+        {{ poststrat.to_float('coalesce(sum(case when ' ~ condition ~ ' then unit_rows.units end), 0)') }} as {{ name }}
         {%- endfor %}
     from experiments
     inner join {{ ref('poststrat', 'stg_poststrat__experiments') }} as variants
         on experiments.experiment_id = variants.experiment_id
     left join {{ ref('poststrat', 'int_poststrat__units') }} as unit_rows
         on experiments.experiment_number = unit_rows.experiment_number and variants.arm = unit_rows.arm
-    group by 1, 2, 3, 4
+    group by experiments.experiment_number, variants.variant, variants.arm_share, experiments.arms
 ),
 
 cells as (
-    select *, arm_share * sum(observed) over (partition by experiment_number) as expected
+    select
+        *,
+        arm_share * sum(observed) over (partition by experiment_number) as expected
     from arms
 ),
 
@@ -80,7 +82,8 @@ from splits
     ),
     (
         'early_exposure', 'early_units', 'first assigned before start_date',
-        'Their pre-period was treated: move start_date back to the real start, or give a restarted test a new experiment_id and a new split.',
+        'Their pre-period was treated: move start_date back to the real start, '
+        ~ 'or give a restarted test a new experiment_id and a new split.',
     ),
 ] %}
 {%- set share = set_aside ~ ' / nullif(assigned_units, 0)' %}

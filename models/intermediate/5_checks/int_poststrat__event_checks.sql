@@ -1,6 +1,7 @@
 {{ config(enabled=poststrat.is_on(), materialized='ephemeral') }}
 
 {%- set plan = ref('poststrat', 'int_poststrat__plan') %}
+{%- set analysis = ['experiment_number', 'metric_number'] %}
 
 with matches as (
     select
@@ -36,8 +37,8 @@ findings as (
         'The analysis reads ' || {{ poststrat.to_text('plan_rows.pre_period_start') }} || ' to '
         || {{ poststrat.to_text('plan_rows.as_of') }} as wanted
     from ({{ poststrat.coverage(plan, ref('poststrat', 'int_poststrat__input_days')) }}) as covered
-    inner join {{ plan }} as plan_rows on {{ poststrat.same_keys('covered', 'plan_rows', ['experiment_number', 'metric_number']) }}
-    inner join matches on {{ poststrat.same_keys('covered', 'matches', ['experiment_number', 'metric_number']) }}
+    inner join {{ plan }} as plan_rows on {{ poststrat.same_keys('covered', 'plan_rows', analysis) }}
+    inner join matches on {{ poststrat.same_keys('covered', 'matches', analysis) }}
 )
 
 select

@@ -6,6 +6,13 @@ with rows_now as (
     {{ poststrat.rows_read(ref('poststrat', 'int_poststrat__plan'), ref('poststrat', 'int_poststrat__input_days')) }}
 ),
 
+subjects_now as (
+    select distinct
+        experiment_number,
+        subject
+    from rows_now
+),
+
 -- Day by day, over the days and tables that both the kept result and this build read.
 losses as (
     select
@@ -17,7 +24,7 @@ losses as (
     from {{ experiments }} as experiments
     inner join ({{ poststrat.kept_ledger() }}) as ledger
         on {{ poststrat.same_keys('experiments', 'ledger', ['experiment_id', 'keep_number']) }}
-    inner join (select distinct experiment_number, subject from rows_now) as subjects_now
+    inner join subjects_now
         on experiments.experiment_number = subjects_now.experiment_number and ledger.subject = subjects_now.subject
     left join rows_now
         on
@@ -31,7 +38,13 @@ losses as (
     group by experiments.experiment_id, ledger.subject
 )
 
-select experiments.experiment_id, experiments.keep_number, experiments.as_of, losses.subject, losses.rows_lost, losses.first_lost_on
+select
+    experiments.experiment_id,
+    experiments.keep_number,
+    experiments.as_of,
+    losses.subject,
+    losses.rows_lost,
+    losses.first_lost_on
 from {{ experiments }} as experiments
 left join losses on experiments.experiment_id = losses.experiment_id and losses.place = 1
 where experiments.state = 'kept' or losses.experiment_id is not null

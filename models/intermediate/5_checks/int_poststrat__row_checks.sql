@@ -20,7 +20,10 @@ assignments as (
 ),
 
 events as (
-    select experiments.experiment_number, sum(days.counted_rows) as event_rows, sum(days.incomplete_rows) as incomplete_events
+    select
+        experiments.experiment_number,
+        sum(days.counted_rows) as event_rows,
+        sum(days.incomplete_rows) as incomplete_events
     from experiments
     cross join {{ input_days }} as days
     where days.source_number > 0 and coalesce(days.read_on between experiments.pre_period_start and experiments.as_of, true)
@@ -48,7 +51,8 @@ select
     || {{ poststrat.show_number('event_rows') }} || ' events, ' || {{ poststrat.show_number('incomplete_events') }}
     || ' lack a unit or a time.'
     || case
-        when unusable > 0 then ' They were left out: declare the variant or mend the rows, or filter them out if they are expected.'
+        when unusable > 0
+            then ' They were left out: declare the variant or mend the rows, or filter them out if they are expected.'
         else ''
     end as message
 from counts

@@ -62,7 +62,9 @@ shares as (
 ),
 
 shifts as (
-    select *, coalesce(noise_score > 3.5 and abs(counted_share - platform_share) > tolerance * platform_share, false) as has_moved
+    select
+        *,
+        coalesce(noise_score > 3.5 and abs(counted_share - platform_share) > tolerance * platform_share, false) as has_moved
     from shares
 ),
 
@@ -72,7 +74,7 @@ largest_shifts as (
         {{ poststrat.show_percent('platform_share', 3) }} as platform_percent,
         {{ poststrat.show_percent('counted_share', 3) }} as counted_percent,
         row_number() over (
-            partition by {{ analysis }}, check_name order by has_moved desc, noise_score desc nulls last, stratum_number
+            partition by {{ analysis }}, check_name order by has_moved desc, noise_score desc nulls last, stratum_number asc
         ) as place
     from shifts
 ),
@@ -123,12 +125,14 @@ select
             || {{ poststrat.show_percent('platform_share', 2) }} || ' of the platform unrepresented'
             || case
                 when one_sided_share > 0.25
-                    then ', and ' || {{ poststrat.show_percent('one_sided_share') }} || ' of the metric in a stratum that an arm lacks'
+                    then ', and ' || {{ poststrat.show_percent('one_sided_share') }}
+                        || ' of the metric in a stratum that an arm lacks'
                 else ''
             end
             || case
                 when platform_share > 0.01 then '. Read the result as one for the other strata, or expose more units.'
-                when one_sided_share > 0.25 then '. Those units have no counterpart to be compared with: expose more units next time.'
+                when one_sided_share > 0.25
+                    then '. Those units have no counterpart to be compared with: expose more units next time.'
                 else '.'
             end
     end as message

@@ -3,22 +3,30 @@
 {%- set analysis = 'experiment_number, metric_number' %}
 
 with readouts as (
-    {{ poststrat.readouts(ref('poststrat', 'int_poststrat__tests'), {'top_tier': ['lift', 'p_value'], 'pre_period': ['p_value']}) }}
+    {{ poststrat.readouts(
+        ref('poststrat', 'int_poststrat__tests'), {'top_tier': ['lift', 'p_value'], 'pre_period': ['p_value']}
+    ) }}
+),
+
+top_tier_groups as (
+    select
+        statistics.*,
+        analyses.experiment_number,
+        analyses.metric_number
+    from {{ ref('poststrat', 'int_poststrat__group_statistics') }} as statistics
+    inner join {{ ref('poststrat', 'int_poststrat__analyses') }} as analyses on statistics.analysis_id = analyses.analysis_id
+    where statistics.method = 'top_tier' and analyses.slice_kind = 'whole'
 ),
 
 tier_groups as (
     select
-        statistics.*,
-        analyses.experiment_number,
-        analyses.metric_number,
-        statistics.units as observed,
-        analysed_share * sum(units) over (partition by statistics.analysis_id, arm) as expected,
-        (count(*) over (partition by statistics.analysis_id, arm) - 1)
-        * (count(*) over (partition by statistics.analysis_id, group_number) - 1) as degrees,
-        max(case when arm = 1 then adjusted_mean end) over (partition by statistics.analysis_id, group_number) as control_mean
-    from {{ ref('poststrat', 'int_poststrat__group_statistics') }} as statistics
-    inner join {{ ref('poststrat', 'int_poststrat__analyses') }} as analyses on statistics.analysis_id = analyses.analysis_id
-    where statistics.method = 'top_tier' and analyses.slice_kind = 'whole'
+        *,
+        units as observed,
+        analysed_share * sum(units) over (partition by analysis_id, arm) as expected,
+        (count(*) over (partition by analysis_id, arm) - 1) * (count(*) over (partition by analysis_id, group_number) - 1)
+            as degrees,
+        max(case when arm = 1 then adjusted_mean end) over (partition by analysis_id, group_number) as control_mean
+    from top_tier_groups
 ),
 
 -- A heavy tail hides a shift in the mean, but not one in how the arms spread over the tiers.

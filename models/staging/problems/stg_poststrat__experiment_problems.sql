@@ -10,10 +10,12 @@
 
 with experiment_rows as (
     select
-        *,
-        'In poststrat_experiments, the row of experiment "' || coalesce(experiment_id, '')
-        || '" and variant "' || coalesce(variant, '') || '" has ' as opening
-    from {{ ref('poststrat', 'stg_poststrat__experiments') }}
+        declared.*,
+        build_day.last_day,
+        'In poststrat_experiments, the row of experiment "' || coalesce(declared.experiment_id, '')
+        || '" and variant "' || coalesce(declared.variant, '') || '" has ' as opening
+    from {{ ref('poststrat', 'stg_poststrat__experiments') }} as declared
+    cross join ({{ poststrat.last_day() }}) as build_day
     where {{ can_judge | lower }}
 ),
 
@@ -33,7 +35,6 @@ whole_experiments as (  -- noqa: ST03
         {{ poststrat.days_between('min(start_date)', 'least(coalesce(max(end_date), max(last_day)), max(last_day))') }}
         + 1 as days_run
     from experiment_rows
-    cross join ({{ poststrat.last_day() }}) as build_day
     where experiment_id is not null
     group by experiment_id
 )

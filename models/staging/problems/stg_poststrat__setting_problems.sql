@@ -3,8 +3,9 @@
 {%- set population = poststrat.describe(poststrat.setting('population')) %}
 {%- set as_of = poststrat.setting('as_of') %}
 {%- set most_values = poststrat.limits().segment_values %}
+{%- set message = 'poststrat_as_of is "' ~ as_of ~ '", but must be a date written as YYYY-MM-DD.' %}
 
-select {{ poststrat.to_text(poststrat.quote('poststrat_as_of is "' ~ as_of ~ '", but must be a date written as YYYY-MM-DD.')) }} as message
+select {{ poststrat.to_text(poststrat.quote(message)) }} as message
 from ({{ poststrat.given_as_of() }}) as setting
 where given is null and {{ 'true' if as_of else 'false' }}
 

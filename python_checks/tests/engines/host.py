@@ -22,7 +22,8 @@ HOOKS = """
     {% for result in results if result.status == 'success' and result.node.resource_type == 'model' %}
         {% if modules.re.match('poststrat__(?!kept_results)|analyzed', result.node.name) %}
             {% set rows = run_query('select * from ' ~ result.node.relation_name) %}
-            {% do print('published:' ~ result.node.name ~ '\\n' ~ tojson(rows.column_names | list) ~ '\\n' ~ as_json(rows)) %}
+            {% set names = tojson(rows.column_names | list) %}
+            {% do print('published:' ~ result.node.name ~ '\\n' ~ names ~ '\\n' ~ as_json(rows)) %}
         {% endif %}
     {% endfor %}
     {{ return('') }}
