@@ -67,7 +67,9 @@ group by experiment_id
     The marks end a fingerprint. A later run with fewer marks computes the result again, and one with more does not.
 -#}
 {% macro unbuilt_marks() -%}
-    {% for id, node in poststrat.input_nodes().items() if node.config.materialized != 'ephemeral' and id not in selected_resources %}+{% endfor %}
+    {%- for id, node in poststrat.input_nodes().items() -%}
+        {{ '+' if node.config.materialized != 'ephemeral' and id not in selected_resources else '' }}
+    {%- endfor -%}
 {%- endmacro %}
 
 

@@ -21,7 +21,7 @@
 {% endmacro %}
 
 
-{#- Selects the tests of some kinds of slice as they are published. `key` names a column that identifies each, given its `further` grain. -#}
+{#- Selects the tests of some kinds of slice as they are published, with a column `key` that includes any `further` grain. -#}
 {% macro result_rows(tests, slice_kinds, key, further=[]) %}
     select
         {{ poststrat.stable_key(['experiment_id', 'metric', 'variant', 'method'] + further) }} as {{ key }},

@@ -36,7 +36,7 @@ thin as (
             "case when is_thin then stratum || ' (' || " ~ poststrat.show_count('units', 'unit') ~ " || ', ' || "
             ~ poststrat.show_number('smallest_arm') ~ " || ' in its smallest arm)' end",
             "', '",
-            'stratum',
+            "stratum || ' ' || " ~ poststrat.to_text('stratum_number'),
         ) }} as listed
     from strata
     group by {{ analysis }}
