@@ -29,7 +29,7 @@ group by experiment_id
 
 {#- A hash of what every result depends on: the formulas, the settings, and the code and seeds that make the inputs. -#}
 {% macro settings_fingerprint() %}
-    {#- The last release that changed a formula. -#}
+    {#- Not the package's version: this changes only when kept results must be computed again. -#}
     {% set parts = ['0.2.0'] %}
     {% for name in [
         'assignments', 'population', 'tail_percentile', 'winsor_percentile', 'min_stratum_units', 'power', 'segments', 'daily',
