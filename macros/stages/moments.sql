@@ -2,42 +2,17 @@
     Reduces units to the central moments of each cell (a tier of an arm). All later stages work on these alone.
 
     winsorized   from winsorize
+    centres      cell_centres of the same units, if a table already holds them
 
     Selects a row or two for each analysis_id, value_set, tier and arm. The value sets are `uncapped`, `capped`, and
     `pre_period`, whose outcome is the capped covariate.
 -#}
-{% macro moments(winsorized) %}
+{% macro moments(winsorized, centres=none) %}
 {%- set cell = ['analysis_id', 'copy_number', 'tier', 'arm'] -%}
-{%- set arm_window = 'over (partition by analysis_id, copy_number, arm)' -%}
 {%- set copies = poststrat.value_copies(winsorized) -%}
 
-with cell_means as (
-    select
-        {{ cell | join(', ') }},
-        sum(units) as units,
-        sum(non_finite_units) as non_finite_units,
-        sum(case when outcome > 0 then units else 0 end) as payers,
-        sum(units * outcome) / sum(units) as numerator_mean,
-        sum(units * denominator) / sum(units) as denominator_mean,
-        sum(units * covariate) / sum(units) as covariate_mean,
-        min(covariate) as covariate_min,
-        max(covariate) as covariate_max
-    from {{ copies }} as copies
-    group by {{ cell | join(', ') }}
-),
-
-arm_ratios as (
-    select
-        *,
-        coalesce(sum(units * numerator_mean) {{ arm_window }} / nullif(sum(units * denominator_mean) {{ arm_window }}, 0), 0)
-            as arm_ratio,
-        sum(units * denominator_mean) {{ arm_window }} / sum(units) {{ arm_window }} as arm_denominator_mean
-    from cell_means
-),
-
-centres as {{ poststrat.once() }} (
-    select *, {{ poststrat.linearized('numerator_mean', 'denominator_mean') }} as outcome_mean
-    from arm_ratios
+with centres as {{ poststrat.once() }} (
+    {{ 'select * from ' ~ centres if centres else poststrat.cell_centres(winsorized) }}
 ),
 
 -- Centred before they are squared: sums of raw squares lose every digit of a small spread around a large mean.
@@ -126,6 +101,41 @@ select
 from cell_moments
 cross join value_sets
 where copy_number = 0 or copy_number = own_copy
+{% endmacro %}
+
+
+{#- The first pass of moments: the size and means of each cell, and the ratio of its arm. -#}
+{% macro cell_centres(winsorized) %}
+{%- set cell = ['analysis_id', 'copy_number', 'tier', 'arm'] -%}
+{%- set arm_window = 'over (partition by analysis_id, copy_number, arm)' -%}
+{%- set copies = poststrat.value_copies(winsorized) -%}
+
+with cell_means as (
+    select
+        {{ cell | join(', ') }},
+        sum(units) as units,
+        sum(non_finite_units) as non_finite_units,
+        sum(case when outcome > 0 then units else 0 end) as payers,
+        sum(units * outcome) / sum(units) as numerator_mean,
+        sum(units * denominator) / sum(units) as denominator_mean,
+        sum(units * covariate) / sum(units) as covariate_mean,
+        min(covariate) as covariate_min,
+        max(covariate) as covariate_max
+    from {{ copies }} as copies
+    group by {{ cell | join(', ') }}
+),
+
+arm_ratios as (
+    select
+        *,
+        coalesce(sum(units * numerator_mean) {{ arm_window }} / nullif(sum(units * denominator_mean) {{ arm_window }}, 0), 0)
+            as arm_ratio,
+        sum(units * denominator_mean) {{ arm_window }} / sum(units) {{ arm_window }} as arm_denominator_mean
+    from cell_means
+)
+
+select *, {{ poststrat.linearized('numerator_mean', 'denominator_mean') }} as outcome_mean
+from arm_ratios
 {% endmacro %}
 
 

@@ -112,3 +112,28 @@ where units > 0
         'capped_denominator', 'capped_covariate',
     ]) }}
 {% endmacro %}
+
+
+{#- Every A/A replay of every unit. Tiers and caps are set over all arms together, so it starts from the winsorized units. -#}
+{% macro replayed_units(units, caps, analyses, variants) %}
+    {%- set replay_arms %}
+        (
+            select
+                replays.parent_id as analysis_id,
+                replays.analysis_id as draw_id,
+                replays.experiment_id || ' replay ' || {{ poststrat.to_text('replays.draw') }} as seed_text,
+                variants.arm,
+                variants.arm_share
+            from {{ analyses }} as replays
+            inner join {{ variants }} as variants on replays.experiment_id = variants.experiment_id
+            where replays.slice_kind = 'replay'
+        )
+    {%- endset %}
+    {%- set winsorized %}
+        (
+            select * from ({{ poststrat.winsorize(units, caps, keep=['unit_id']) }}) as winsorized
+            where analysis_id in (select replays.parent_id from {{ analyses }} as replays where replays.slice_kind = 'replay')
+        )
+    {%- endset %}
+    ({{ poststrat.randomize(winsorized, replay_arms, poststrat.fetch_values(variants, 'arm') | length, poststrat.replayed_columns()) }})
+{% endmacro %}

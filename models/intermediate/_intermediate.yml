@@ -28,6 +28,8 @@ models:
 
   - name: int_poststrat__caps
     description: The caps of the outcome and the covariate, one row per analysis.
+  - name: int_poststrat__replay_centres
+    description: The size and means of each A/A replay's tiers and arms, which its moments are taken about.
   - name: int_poststrat__moments
     description: The central moments of each analysis, tier and arm, uncapped and capped.
   - name: int_poststrat__group_statistics
