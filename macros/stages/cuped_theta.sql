@@ -68,7 +68,9 @@ adjusted_cells as {{ poststrat.once() }} (
         - theta * theta * theta * covariate_cubes as cell_cubes,
         -- The most that rounding can leave in the squares of an outcome that is really constant.
         1e-12 * abs(outcome_squares + theta * theta * covariate_squares)
-        + 1e-26 * units * (outcome_mean * outcome_mean + theta * theta * covariate_mean * covariate_mean) as rounding
+        + 1e-26 * units * (
+            outcome_mean * outcome_mean + theta * theta * (covariate_mean * covariate_mean + covariate_gap * covariate_gap)
+        ) as rounding
     from thetas
 ),
 
