@@ -52,7 +52,7 @@ poststrat_distinct as {{ poststrat.once() }} (
 poststrat_labels as {{ poststrat.once() }} (
     select
         label,
-        lower({{ poststrat.trimmed('label') }}) as label_key,
+        {{ poststrat.variant_key(poststrat.trimmed('label')) }} as label_key,
         sum(units) as units,
         sum(case when {{ values | join(' is null or ') }} is null then units else 0 end) as null_units
     from poststrat_distinct
@@ -65,7 +65,7 @@ poststrat_arms as {{ poststrat.once() }} (
         cast(row_number() over (order by label_key) as integer) as arm,
         label_key,
         min({{ poststrat.trimmed('label') }}) as variant,
-        label_key = lower({{ poststrat.trimmed(poststrat.quote(control_text)) }}) as is_control
+        label_key = {{ poststrat.variant_key(poststrat.trimmed(poststrat.quote(control_text))) }} as is_control
     from poststrat_labels
     group by label_key
 ),

@@ -9,8 +9,7 @@ from typing import Any
 import yaml
 
 ROOT = Path(__file__).parents[1]
-SCRIPTS = Path(sysconfig.get_path("scripts"))
-DBT = str(SCRIPTS / "dbt")
+DBT = str(Path(sysconfig.get_path("scripts")) / "dbt")
 PACKAGE_PARTS = ["dbt_project.yml", "macros", "models", "seeds", "tests"]
 
 

@@ -5,6 +5,12 @@
 {%- endmacro %}
 
 
+{#- A variant's trimmed name as it is matched: in lower case, and 1.0 as 1, since tools write whole numbers both ways. -#}
+{% macro variant_key(text) -%}
+    case when {{ poststrat.matches(text, '-?[0-9]+[.]0+') }} then {{ dbt.split_part(text, "'.'", 1) }} else lower({{ text }}) end
+{%- endmacro %}
+
+
 {#- Selects the named columns of a hand-kept table as trimmed text, without its blank rows. -#}
 {% macro select_cells(table, names) %}
     select *

@@ -62,8 +62,27 @@
 {% endmacro %}
 
 
+{#- A metric's value or filter: a column named in the way that any other may be, or SQL, which may end in a comment. -#}
+{% macro user_sql(table, text) %}
+    {% set column = poststrat.column(table, text) %}
+    {{ return('(' ~ text ~ '\n)' if column.family == 'missing' or text.isdigit() else column.sql) }}
+{% endmacro %}
+
+
+{#- Stops the build where one of the package's models must be in the warehouse, and the project has made it ephemeral. -#}
+{% macro require_built(name, is_ephemeral) %}
+    {% if execute and is_ephemeral %}
+        {{ exceptions.raise_compiler_error(
+            'Your project sets +materialized: ephemeral for ' ~ name | replace('__dbt__cte__', '')
+            ~ ', which poststrat must read from the warehouse; remove that setting for the package, or make it a table.'
+        ) }}
+    {% endif %}
+{% endmacro %}
+
+
 {#- The rows of a small query that reads `relation`, for SQL that needs them as literals. None before it is built. -#}
 {% macro fetch_rows(relation, query) %}
+    {% do poststrat.require_built(relation.identifier, relation.is_cte) %}
     {{ return(run_query(query).rows | map('list') | list if poststrat.can_read(relation) else []) }}
 {% endmacro %}
 

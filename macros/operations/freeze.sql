@@ -64,6 +64,12 @@
 
     {% set added = {'columns': columns | reject('in', keys) | list, 'rows': [], 'metrics': []} %}
     {% for metric, stratum, above, units, day, days in poststrat.provisional_tiers(experiment) if metric | lower not in taken %}
+        {% for name in [experiment | string, metric] if modules.re.match('[=@+-]|null$', name | lower) %}
+            {{ exceptions.raise_compiler_error(
+                'The name "' ~ name ~ '" cannot be frozen: in a seed, dbt reads null as an empty cell, and a spreadsheet reads '
+                ~ 'what begins with =, @, + or - as a formula. Rename it.'
+            ) }}
+        {% endfor %}
         {% set cells = dict(zip(columns, [experiment, metric, stratum, poststrat.threshold_cell(above), units | int, day, days | int])) %}
         {% set row = [] %}
         {% for key in keys + added.columns %}

@@ -16,6 +16,8 @@
     } %}
     {% set is_list = given is sequence and given is not string and given is not mapping %}
     {% set text = given | string | trim %}
+    {#- dbt leaves the Jinja inside a list var as it is. Other braces, as in an array literal, are SQL. -#}
+    {% set text = render(text) | trim if given is string and modules.re.search('[{][{]-? *([\\w.]+ *[(]|target[.])', text) else text %}
 
     {% if rule in numbers %}
         {% set lowest, highest, whole, expected = numbers[rule] %}

@@ -4,11 +4,13 @@
     incremental_strategy=none if target.type == 'bigquery' else 'append',
     on_schema_change='append_new_columns',
     full_refresh=false,
+    transient=false,
 ) }}
 
 {%- set published = {} %}
 {%- for name in poststrat.kept_models() %}
     {%- do published.update({name: ref('poststrat', 'poststrat__' ~ name)}) %}
+    {%- do poststrat.require_built('poststrat__' ~ name, published[name].is_cte) %}
 {%- endfor %}
 {%- set plan = ref('poststrat', 'int_poststrat__plan') %}
 {%- set input_days = ref('poststrat', 'int_poststrat__input_days') %}

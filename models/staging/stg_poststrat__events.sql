@@ -13,7 +13,7 @@
 {%- set own_numbers = source.metrics | map(attribute='number') | list %}
 {%- set events = poststrat.describe(source.input) %}
 {%- set event_at = poststrat.column(events, source.timestamp) %}
-{%- set filters = source.metrics | map(attribute='filter', default='1 = 1') | unique(case_sensitive=true) | list %}
+{%- set filters = [] %}
 {{ 'union all' if not loop.first }}
 select
     {{ source.number }} as source_number,
@@ -22,9 +22,11 @@ select
     {{ event_at.sql if event_at.family == 'zoned' else poststrat.to_zoned('null') }} as zoned_at,
     {%- for metric in metrics %}
     {%- if metric.number in own_numbers %}
+    {%- set filter = poststrat.user_sql(events, metric.get('filter', '1 = 1')) %}
+    {%- do filters.append(filter) %}
     case
-        when ({{ metric.get('filter', '1 = 1') }})
-            then {{ poststrat.to_float(metric.value if metric.aggregation == 'sum' else 1) }}
+        when {{ filter }}
+            then {{ poststrat.to_float(poststrat.user_sql(events, metric.value) if metric.aggregation == 'sum' else 1) }}
     end as value_{{ metric.number }},
     {%- elif is_first %}
     {{ poststrat.to_float('null') }} as value_{{ metric.number }},
@@ -32,6 +34,6 @@ select
     {%- endif %}
     {%- endfor %}
     {{ (event_at.family == 'date') | lower }} as is_whole_day,
-    (({{ filters | join(') or (') }})) as is_counted
+    ({{ filters | unique(case_sensitive=true) | join(' or ') }}) as is_counted
 from {{ events.relation }}
 {% endfor %}

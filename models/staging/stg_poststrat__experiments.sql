@@ -16,6 +16,7 @@ read_cells as (
     select
         experiment_id,
         variant,
+        {{ poststrat.variant_key('variant') }} as variant_key,
         {{ poststrat.read_boolean("coalesce(is_control, 'false')") }} as is_control,
         {{ poststrat.read_fraction('planned_share') }} as planned_share,
         {{ poststrat.read_date('start_date') }} as start_date,

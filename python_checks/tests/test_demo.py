@@ -6,8 +6,9 @@ import subprocess
 import duckdb
 import pytest
 
+from support import warm
 from support.pages import blocks
-from support.project import ROOT, SCRIPTS
+from support.project import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +18,12 @@ def demo(tmp_path_factory):
     environment = os.environ | {name: str(path / place) for name, place in places.items()}
     for program, *arguments in (["dbt", "build", "--warn-error"], ["poststrat", "check"]):
         done = subprocess.run(
-            [SCRIPTS / program, *arguments], cwd=ROOT, env=environment, capture_output=True, text=True, check=False
+            [warm.scripts() / program, *arguments],
+            cwd=ROOT,
+            env=environment,
+            capture_output=True,
+            text=True,
+            check=False,
         )
         assert done.returncode == 0, done.stdout[-6000:] + done.stderr
     with duckdb.connect(path / "demo.duckdb", read_only=True) as connection:

@@ -100,6 +100,18 @@ def test_a_named_seed_is_created_and_neither_a_repeat_nor_an_unknown_name_change
     assert seed.read_bytes() == frozen
 
 
+def test_a_name_that_would_not_survive_in_a_seed_is_refused(project):
+    names = "case experiment_id when '007' then 'NULL' when 'new_ranker' then '=1+1' else '@home' end"
+    seed = project.write("seeds/cuts.csv", HAND_TYPED)
+    project.load(experiments=f"select * replace ({names} as experiment_id) from app.experiments").set(thresholds="cuts")
+    project.save()
+    assert 'The name "NULL" cannot be frozen' in freeze(project, "NULL").stderr
+    assert (seed.read_bytes(), list(seed.parent.iterdir())) == (HAND_TYPED.encode(), [seed])
+    for name in ["=1+1", "@home"]:
+        done = project.dbt("run-operation", "poststrat.freeze", "--args", f"{{experiment: '{name}'}}", check=False)
+        assert f'The name "{name}" cannot be frozen' in done.stdout
+
+
 @pytest.mark.parametrize("command", [WITH_PYTHON, WITH_DBT], ids=["python", "dbt"])
 def test_a_hand_typed_seed_keeps_its_rows_and_gains_the_counts(project, command):
     seed = project.write("seeds/frozen_thresholds.csv", HAND_TYPED)

@@ -9,7 +9,8 @@ import pytest
 import yaml
 
 from poststrat.cli import main
-from support.project import ROOT, SCRIPTS
+from support import warm
+from support.project import ROOT
 
 
 def run(*command, cwd, **environment):
@@ -49,11 +50,11 @@ def test_the_wheel_has_the_version_of_the_dbt_package(installed, tmp_path):
 
 def test_the_project_works_after_it_is_moved(installed, tmp_path):
     installed("init", "first", cwd=tmp_path)
-    run(SCRIPTS / "dbt", "deps", cwd=tmp_path / "first")
-    run(SCRIPTS / "dbt", "parse", cwd=tmp_path / "first")
+    run(warm.scripts() / "dbt", "deps", cwd=tmp_path / "first")
+    run(warm.scripts() / "dbt", "parse", cwd=tmp_path / "first")
     shop = (tmp_path / "first").rename(tmp_path / "my shop")
-    run(SCRIPTS / "dbt", "deps", cwd=shop)
-    run(SCRIPTS / "dbt", "build", "--warn-error", cwd=shop)
+    run(warm.scripts() / "dbt", "deps", cwd=shop)
+    run(warm.scripts() / "dbt", "build", "--warn-error", cwd=shop)
 
     assert "scipy agrees" in installed("check", cwd=shop)
     installed("report", cwd=shop)
@@ -63,6 +64,18 @@ def test_the_project_works_after_it_is_moved(installed, tmp_path):
         verdicts = dict(rows.fetchall())
         assert connection.sql("select * from poststrat__kept_results").fetchall() == []
     assert verdicts == {"one_click_checkout": "win", "button_color": "inconclusive", "welcome_banner": "invalid"}
+
+
+@pytest.mark.parametrize("name", ["assignments", "orders", "users"])
+def test_a_quoted_value_far_down_a_file_is_read(tmp_path, monkeypatch, name):
+    main(["init", str(tmp_path)])
+    monkeypatch.chdir(tmp_path)
+    query = (tmp_path / "models" / f"{name}.sql").read_text()
+    file = tmp_path / "data" / f"{name}.csv"
+    header, row, *_ = file.read_text().splitlines()
+    file.write_text("\n".join([header, *[row] * 50_000, '"' + row.replace(",", '","') + '"']))
+    rows = duckdb.connect().sql(query).df()
+    assert (len(rows), len(rows.drop_duplicates())) == (50_001, 1)
 
 
 @pytest.mark.parametrize("name", ["README.md", "data/orders.csv", "vendor"])

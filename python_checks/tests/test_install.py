@@ -14,7 +14,7 @@ from support.agreement import assert_agree
 from support.project import ROOT, Project
 
 # dbt's generic tests find their model by its name alone, so a namesake has the columns that they read.
-KEYS = ["result", "comparison", "check", "stratum", "tier", "daily_result", "segment_result", "calibration"]
+KEYS = ["result", "comparison", "check", "stratum", "tier", "daily_result", "segment_result", "calibration", "power"]
 NAMESAKE = "{{ config(materialized='ephemeral', schema='own') }} select 1 as reason, 1 as message, " + ", ".join(
     f"1 as {name}_key" for name in KEYS
 )

@@ -31,7 +31,7 @@ inner join {{ experiments }} as experiments on {{ poststrat.trimmed('logged.logg
 left join {{ ref('poststrat', 'stg_poststrat__experiments') }} as variants
     on
         experiments.experiment_id = variants.experiment_id
-        and lower({{ poststrat.trimmed('logged.logged_variant') }}) = lower(variants.variant)
+        and {{ poststrat.variant_key(poststrat.trimmed('logged.logged_variant')) }} = variants.variant_key
 where logged.read_on is null or logged.read_on <= experiments.as_of
 
 {%- for condition in [poststrat.events_within(poststrat.days_in_use(experiments)), 'event_at is null and zoned_at is null'] %}

@@ -24,7 +24,7 @@ whole_experiments as (  -- noqa: ST03
         'In poststrat_experiments, experiment "' || experiment_id || '" has ' as opening,
         count(*) as variants,
         count(is_control) as readable_controls,
-        count(distinct case when is_control then coalesce(lower(variant), '') end) as controls,
+        count(distinct case when is_control then coalesce(variant_key, '') end) as controls,
         count(start_date_cell) as start_dates,
         count(end_date_cell) as end_dates,
         count(case when stopping_rule = 'sequential' then 1 end) as sequential_rows,
@@ -43,7 +43,7 @@ select opening || 'a repeat (case and spaces aside); keep one row for each varia
 from (
     select max(opening) as opening
     from experiment_rows
-    group by experiment_id, lower(variant)
+    group by experiment_id, variant_key
     having count(variant) > 1
 ) as repeats
 

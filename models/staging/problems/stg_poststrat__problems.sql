@@ -7,6 +7,8 @@
     },
 ) }}
 
+{%- do poststrat.require_built(model.name, execute and model.config.materialized == 'ephemeral') %}
+
 {% for subject in ['setting', 'experiment', 'threshold'] %}
 {{ 'union all' if not loop.first }}
 select {{ loop.index }} as kind, message from {{ ref('poststrat', 'stg_poststrat__' ~ subject ~ '_problems') }}

@@ -7,10 +7,10 @@ import duckdb
 import pandas as pd
 import yaml
 
-from host_project import ROOT, SCRIPTS, as_vars, install_package, metric, source, write_project
+from host_project import ROOT, as_vars, install_package, metric, source, write_project
 from support import warm
 
-__all__ = ["ROOT", "SCRIPTS", "Project", "metric", "source"]
+__all__ = ["ROOT", "Project", "metric", "source"]
 
 
 class Project:

@@ -1,7 +1,7 @@
 """Runs `dbt` and `poststrat` in forks of a process that has already imported them, which saves seconds on each call.
 
 Run as a program, this is that process. Each stand-in in its folder hands it the command line, folder, environment and
-standard streams, and exits with the fork's status. The tests of the demo and the starter run the real programs.
+standard streams, and exits with the fork's status. The tests of the wheel run the real programs.
 """
 
 import atexit

@@ -4,4 +4,4 @@ select
     user_id as unit_id,
     variant,
     cast(assigned_at as timestamptz) as assigned_at
-from read_csv('data/assignments.csv', header = true, all_varchar = true)
+from read_csv('data/assignments.csv', header = true, all_varchar = true, quote = '"', escape = '"')

@@ -4,4 +4,4 @@ select
     -- If yours are days without a time, cast them to date: an order on the day of assignment then counts.
     cast(ordered_at as timestamptz) as ordered_at,
     cast(amount as double) as amount
-from read_csv('data/orders.csv', header = true, all_varchar = true)
+from read_csv('data/orders.csv', header = true, all_varchar = true, quote = '"', escape = '"')
