@@ -34,7 +34,9 @@ def readout(module_project):
         events="""
             select *, 'paid' as status, 2 * amount as "Net Amount", 3 * amount as "order", true as "Is Paid"
             from app.events""",
-        plans="select unit_id, event_at, if(plan = 'a', 7, 1) as amount, plan from app.events, unnest(['a', 'A']) p(plan)",
+        plans="""
+            select unit_id, event_at, if(plan = 'a', 7, 1) as amount, plan
+            from app.events, unnest(['a', 'A']) as plans (plan)""",
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TEST_RATE", "4")

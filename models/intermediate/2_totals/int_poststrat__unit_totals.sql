@@ -6,6 +6,10 @@
 {%- set history = ref('poststrat', 'int_poststrat__history') %}
 {%- set metrics = poststrat.event_metrics() %}
 {%- set daily = poststrat.setting('daily') %}
+{%- set keys = {'experiment_number': 'windows.experiment_number'} %}
+{%- if daily %}
+    {%- do keys.update({'counted_on': 'greatest(cast(events.event_at as date), windows.joined_on)'}) %}
+{%- endif %}
 
 {%- set dates %}
     select
@@ -38,10 +42,7 @@ with totals as (
         poststrat.pass_events(pass, events, history, metrics),
         windows=windows,
         on='events.unit_id = windows.unit_id and events.event_at >= windows.pre_period_start and events.event_at < windows.window_end',
-        keys=dict(
-            {'experiment_number': 'windows.experiment_number'},
-            **({'counted_on': 'greatest(cast(events.event_at as date), windows.joined_on)'} if daily else {})
-        ),
+        keys=keys,
         spans={
             'before': 'events.event_at < windows.start_date',
             'after': 'events.event_at >= case when events.is_whole_day then ' ~ poststrat.to_timestamp('windows.joined_on')

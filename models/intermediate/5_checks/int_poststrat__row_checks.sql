@@ -42,7 +42,7 @@ counts as (
 
 select
     experiment_number,
-    'unusable_rows' as check_name,
+    {{ poststrat.to_text("'unusable_rows'") }} as check_name,
     case when unusable > 0 then 'warn' else 'pass' end as status,
     unusable as check_value,
     'Of ' || {{ poststrat.show_number('assignment_rows') }} || ' assignments, ' || {{ poststrat.show_number('undeclared') }}
