@@ -19,7 +19,7 @@ class Project:
     def __init__(self, path, package=ROOT):
         self.path = Path(path)
         self.database = self.path / "warehouse.duckdb"
-        self.output = {"type": "duckdb", "path": str(self.database)}
+        self.output = {"type": "duckdb", "path": str(self.database), "config_options": {"threads": 1}}
         self.tables = {"experiments", "assignments", "population", "events"}
         self.config = {}
         self.vars = {
@@ -29,6 +29,8 @@ class Project:
             "poststrat_metrics": [metric()],
         }
         install_package(self.path, package)
+        # In a project without a macro of its own, dbt raises and catches an error at every dispatch.
+        self.write("macros/own.sql", "{% macro own() %}{% endmacro %}")
 
     def load(self, **tables):
         """Each table is a DataFrame or a query."""

@@ -101,8 +101,8 @@ def serve(folder):
     places += [f"--{name}-path={folder / name}" for name in ("target", "log")]
     for macro in dbtRunner().invoke(["parse", "--quiet", *places]).result.macros.values():
         template_cache.get_node_template(macro)
-    gc.freeze()
-    gc.set_threshold(100_000)
+    # A fork is too short-lived to gain from collecting garbage.
+    gc.disable()
 
     address = str(folder / "socket")
     with Server(address, Call) as server, mock.patch("poststrat.warehouse.sysconfig") as installation:
