@@ -26,18 +26,16 @@ strata as (
     from sizes
 ),
 
+{%- set thin_stratum = "case when is_thin then stratum || ' (' || " ~ poststrat.show_count('units', 'unit') ~ " || ', ' || "
+    ~ poststrat.show_number('smallest_arm') ~ " || ' in its smallest arm)' end" %}
+
 thin as (
     select
         {{ analysis }},
         coalesce(sum(case when is_thin then population_units end) / max(all_population_units), 0) as platform_share,
         sum(case when is_thin and smallest_arm = 0 then outcome_total end) / max(all_outcome_total) as one_sided_share,
         count(case when is_thin then 1 end) as thin_strata,
-        {{ poststrat.join_texts(
-            "case when is_thin then stratum || ' (' || " ~ poststrat.show_count('units', 'unit') ~ " || ', ' || "
-            ~ poststrat.show_number('smallest_arm') ~ " || ' in its smallest arm)' end",
-            "', '",
-            "stratum || ' ' || " ~ poststrat.to_text('stratum_number'),
-        ) }} as listed
+        {{ poststrat.join_texts(thin_stratum, "', '", thin_stratum) }} as listed
     from strata
     group by {{ analysis }}
 ),
