@@ -80,7 +80,7 @@
 {% endmacro %}
 
 
-{#- The rows of a small query that reads `relation`, for SQL that needs them as literals. None before it is built. -#}
+{#- The rows of a small query that reads `relation`, for SQL that needs them as literals. Empty until it is built. -#}
 {% macro fetch_rows(relation, query) %}
     {% do poststrat.require_built(relation.identifier, relation.is_cte) %}
     {{ return(run_query(query).rows | map('list') | list if poststrat.can_read(relation) else []) }}
