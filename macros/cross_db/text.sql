@@ -25,6 +25,14 @@
 {% macro bigquery__poststrat_matches(text, pattern) %}regexp_contains({{ text }}, {{ pattern }}){% endmacro %}
 
 
+{% macro trim_zeros(text) -%}
+    {{ adapter.dispatch('poststrat_trim_zeros', 'poststrat')(text) }}
+{%- endmacro %}
+
+{% macro default__poststrat_trim_zeros(text) %}ltrim({{ text }}, '0'){% endmacro %}
+{% macro spark__poststrat_trim_zeros(text) %}trim(leading '0' from {{ text }}){% endmacro %}
+
+
 {#- The MD5 of a text, in hexadecimal. dbt.hash casts to `text` first, a name that Redshift gives to varchar(256). -#}
 {% macro hash_text(text) -%}
     {{ adapter.dispatch('poststrat_hash_text', 'poststrat')(text) }}
@@ -52,6 +60,21 @@
 {% macro redshift__poststrat_from_hexadecimal(digits) %}strtol({{ digits }}, 16){% endmacro %}
 {% macro spark__poststrat_from_hexadecimal(digits) %}conv({{ digits }}, 16, 10){% endmacro %}
 {% macro trino__poststrat_from_hexadecimal(digits) %}from_base({{ digits }}, 16){% endmacro %}
+
+
+{#- A number above 0 that stands for a row's unit and time. It differs between engines, and is as cheap as each allows. -#}
+{% macro row_hash(unit_id, time) -%}
+    {%- set text = poststrat.to_text(unit_id) ~ ' || ' ~ poststrat.to_text(time) -%}
+    abs({{ poststrat.to_float(adapter.dispatch('poststrat_row_hash', 'poststrat')(unit_id ~ ', ' ~ time, text)) }})
+{%- endmacro %}
+
+{% macro default__poststrat_row_hash(columns, text) %}{{ poststrat.hash_to_integer(text, 0) }}{% endmacro %}
+{% macro duckdb__poststrat_row_hash(columns, text) %}hash({{ columns }}){% endmacro %}
+{% macro snowflake__poststrat_row_hash(columns, text) %}hash({{ columns }}){% endmacro %}
+{% macro spark__poststrat_row_hash(columns, text) %}hash({{ columns }}){% endmacro %}
+{% macro postgres__poststrat_row_hash(columns, text) %}hashtext({{ text }}){% endmacro %}
+{% macro redshift__poststrat_row_hash(columns, text) %}fnv_hash({{ text }}){% endmacro %}
+{% macro bigquery__poststrat_row_hash(columns, text) %}farm_fingerprint({{ text }}){% endmacro %}
 
 
 {#- An aggregate: the texts in the order of `sort_key`, joined by a literal. dbt.listagg ignores the order on Spark. -#}

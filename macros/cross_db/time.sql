@@ -65,6 +65,16 @@
 {% macro trino__poststrat_add_days(day, days) %}date_add('day', {{ days }}, {{ day }}){% endmacro %}
 
 
+{% macro add_seconds(time, seconds) -%}
+    {{ adapter.dispatch('poststrat_add_seconds', 'poststrat')(time, seconds) }}
+{%- endmacro %}
+
+{% macro default__poststrat_add_seconds(time, seconds) %}({{ time }} + interval '{{ seconds }}' second){% endmacro %}
+{% macro redshift__poststrat_add_seconds(time, seconds) %}dateadd(second, {{ seconds }}, {{ time }}){% endmacro %}
+{% macro snowflake__poststrat_add_seconds(time, seconds) %}dateadd(second, {{ seconds }}, {{ time }}){% endmacro %}
+{% macro bigquery__poststrat_add_seconds(time, seconds) %}datetime_add({{ time }}, interval {{ seconds }} second){% endmacro %}
+
+
 {#- The days since a Monday long ago. -#}
 {% macro day_number(day) -%}
     {{ poststrat.days_between(poststrat.date_literal('1800-01-06'), day) }}

@@ -27,14 +27,14 @@
 {% endmacro %}
 
 
-{#- For `poststrat freeze`: the seed's additions, and the metrics whose events start late or stop early in the pre-period. -#}
+{#- For `poststrat freeze`: the seed's additions, and the metrics whose pre-period has missing days. -#}
 {% macro export_additions(experiment, header) %}
     {% set plan = poststrat.built_model('int_poststrat__plan') %}
     {% set query %}
-        select plan_rows.metric
-        from ({{ poststrat.coverage(plan, poststrat.built_model('int_poststrat__input_days'), 'pre_period_end') }}) as covered
-        inner join {{ plan }} as plan_rows on {{ poststrat.same_keys('covered', 'plan_rows', ['experiment_number', 'metric_number']) }}
-        where plan_rows.experiment_id = {{ poststrat.quote(experiment) }} and covered.has_gap
+        select distinct plan_rows.metric
+        from {{ plan }} as plan_rows
+        inner join {{ poststrat.built_model('int_poststrat__days') }} as days on {{ poststrat.is_part_of('days', 'plan_rows') }}
+        where plan_rows.experiment_id = {{ poststrat.quote(experiment) }} and days.is_missing and not days.is_in_test
     {% endset %}
     {% set added = poststrat.seed_additions(experiment, header) %}
     {% set gaps = poststrat.fetch_rows(plan, query) | map('first') | select('in', added.metrics) | sort %}

@@ -79,6 +79,13 @@
         {% do problems.append('The key "' ~ key ~ '" is missing from ' ~ subject ~ '.') %}
     {% endfor %}
 
+    {% if not is_sum and not is_ratio and not modules.re.fullmatch('[\\w*]*', (metric.get('value') or '') | string | trim) %}
+        {% do problems.append(
+            'The value of ' ~ subject ~ ' is "' ~ metric.value ~ '", but aggregation: ' ~ metric.aggregation ~ ' counts rows and would ignore it; '
+            ~ 'choose the rows with filter. There is no aggregation: distinct, so count distinct values in a model with one row for each.'
+        ) %}
+    {% endif %}
+
     {% set names = metrics | map(attribute='name', default='') | map('trim') | list %}
     {% if metric.get('name') and names | map('lower') | select('eq', metric.name | trim | lower) | list | length > 1 %}
         {% do problems.append('More than one metric is named "' ~ metric.name ~ '"; give each its own name.') %}

@@ -29,6 +29,15 @@
 {% endmacro %}
 
 
+{#- The columns of the experiments table that describe a whole experiment. All but the first two are optional. -#}
+{% macro experiment_columns() %}
+    {{ return([
+        'start_date', 'end_date', 'primary_metric', 'primary_method', 'stopping_rule', 'targets_tail', 'alpha', 'pre_period_days',
+        'allow_unusual_days',
+    ]) }}
+{% endmacro %}
+
+
 {#- dbt shows a var under `poststrat:` or under the user's project name to that package's nodes alone. Here both hold for all. -#}
 {% macro written_setting(name) %}
     {% set key = 'poststrat_' ~ name %}

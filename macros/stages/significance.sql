@@ -21,13 +21,14 @@ where is_primary_method
 
 
 {#-
-    Adjusts each comparison for the experiment's others and for earlier looks.
+    Adjusts each comparison for the experiment's others and for earlier looks. One that `has_failed` a check does not
+    count among the others.
 
     Adds is_significant, adjusted_p_value, and the interval that agrees with them: confidence_level, adjusted_lift_lower
     and adjusted_lift_upper.
 -#}
 {% macro significance(readouts) %}
-{%- set family = 'partition by experiment_number, role' %}
+{%- set family = 'partition by experiment_number, role, has_failed' %}
 
 with looks as (
     select

@@ -1,14 +1,15 @@
 {#-
     The one place where events become totals: a row for each unit and value of the `keys`.
 
-    events    unit_id, event_at, is_whole_day, and value_N for metric N
+    events    unit_id, event_at, and value_N for metric N
     keys      {name: expression}
     spans     {name: the condition on an event that falls in it}
+    peaks     {name: a number for an event}, of which the largest is taken
     windows   a query that the keys and spans may read, joined `on` a condition
 
-    Selects the keys, unit_id, and <span>_N for each span and metric: null where the unit has no such event.
+    Selects the keys, unit_id, and <span>_N for each span or peak and metric: null where the unit has no such event.
 -#}
-{% macro total_events(events, keys, spans, metrics, windows=none, on=none) %}
+{% macro total_events(events, keys, spans, metrics, peaks={}, windows=none, on=none) %}
 select
     {%- for name, expression in keys.items() %}
     {{ expression }} as {{ name }},
@@ -19,11 +20,22 @@ select
     sum(case when {{ condition }} then events.value_{{ metric.number }} end) as {{ span }}_{{ metric.number }}
     {%- endfor %}
     {%- endfor %}
+    {%- for peak, number in peaks.items() %}
+    {%- for metric in metrics %},
+    max(case when events.value_{{ metric.number }} <> 0 then {{ number }} end) as {{ peak }}_{{ metric.number }}
+    {%- endfor %}
+    {%- endfor %}
 from ({{ events }}) as events
 {%- if windows %}
 inner join ({{ windows }}) as windows on {{ on }}
 {%- endif %}
 group by {{ range(1, keys | length + 2) | join(', ') }}
+{% endmacro %}
+
+
+{#- The times before a unit's exposure in which the arms are compared, from the widest. -#}
+{% macro lead_times() %}
+    {{ return([{'name': 'day', 'seconds': 86400}, {'name': 'hour', 'seconds': 3600}, {'name': 'minute', 'seconds': 60}]) }}
 {% endmacro %}
 
 

@@ -1,13 +1,17 @@
 version: 2
 
 models:
+  - name: int_poststrat__schedule
+    description: One row per experiment, with its dates worked out, its defaults filled in, and whether its inputs must be read.
+  - name: int_poststrat__input_days
+    description: The rows and checksum on each day of each metric, and of each spelling of an experiment and variant in the log.
   - name: int_poststrat__experiments
-    description: One row per experiment, with its dates worked out, its defaults filled in, and whether its kept result holds.
+    description: The schedule, with whether each kept result stands once its inputs have been compared.
   - name: int_poststrat__plan
     description: One row per experiment to compute and metric, with its window, aggregation, role and thresholds.
 
-  - name: int_poststrat__input_days
-    description: The rows on each day of each event table, and of each spelling of an experiment and variant in the log.
+  - name: int_poststrat__days
+    description: Each day of each experiment's metrics and assignments, beside what is usual for it.
   - name: int_poststrat__history
     description: Each unit's totals in each calendar week, which overlapping periods share.
   - name: int_poststrat__units
@@ -41,19 +45,27 @@ models:
   - name: int_poststrat__segment_contrasts
     description: The test of each segment's lift against that of its column's other values.
 
+  - name: int_poststrat__split_checks
+    description: The check `sample_ratio`, over the whole test and from day to day.
   - name: int_poststrat__assignment_checks
-    description: The checks `sample_ratio`, `multiple_variants` and `early_exposure`.
+    description: The checks `assignment_coverage`, `multiple_variants`, `early_exposure` and `segment_values`.
   - name: int_poststrat__row_checks
     description: The check `unusable_rows`.
+  - name: int_poststrat__coverage_checks
+    description: The check `data_coverage`, for days without events.
+  - name: int_poststrat__load_checks
+    description: The check `daily_totals`.
+  - name: int_poststrat__timing_checks
+    description: The check `exposure_timing`.
+  - name: int_poststrat__id_checks
+    description: The check `unit_ids`.
   - name: int_poststrat__event_checks
-    description: The checks `data_coverage` and `non_finite_values`.
+    description: The checks `non_finite_values` and, for events that reach no unit, `data_coverage`.
   - name: int_poststrat__strata_checks
     description: The checks `exposure_mix`, `stratum_drift`, `thin_strata` and `thresholds_frozen`.
   - name: int_poststrat__tier_checks
     description: The checks `tail_concentration` and `pre_period_balance`.
   - name: int_poststrat__effect_checks
     description: The checks `early_harm`, `large_lift` and `dominant_unit`.
-  - name: int_poststrat__comparisons
-    description: Each comparison's test, adjusted for the others and for earlier looks, and any guard that objects to it.
-  - name: int_poststrat__kept_in_use
-    description: The experiments whose kept result is published in this build, and any rows that they have lost.
+  - name: int_poststrat__findings
+    description: The checks of the computed experiments, without warnings that miss the verdict's method or repeat a cause.

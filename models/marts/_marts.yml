@@ -159,7 +159,7 @@ models:
         data_tests: [unique]
       - *experiment_id
       - name: metric
-        description: The metric that was checked. Null if the check concerns the whole experiment.
+        description: The metric that was checked. Null if the check concerns the whole experiment, or a cause that its metrics share.
       - *as_of
       - name: check_name
         description: What was checked, such as `sample_ratio`. The package's docs/checks.md lists them all.
@@ -435,7 +435,7 @@ models:
       - name: relative_mde
         description: The smallest detectable lift as a fraction, the median over the trials. Null if most allow no test.
       - name: missing_days
-        description: The days at either end of the history that the metric's events leave empty. Above 0, the plan is unreliable.
+        description: The days of the history on which the metric's events are missing. Above 0, the plan is unreliable.
 
   - name: poststrat__kept_results
     description: >
@@ -446,16 +446,20 @@ models:
       - name: keep_number
         description: Which of the experiment's kept results the row belongs to. The highest is in use.
       - name: kept_from
-        description: The published model that the row is from, without `poststrat__`, or `ledger`.
+        description: The published model that the row is from, without `poststrat__`, or `ledger` or `definition`.
       - name: format_version
         description: The version of this table's format.
       - name: kept_on
         description: The UTC day of the build that kept the row.
+      - name: kept_by
+        description: The dbt invocation that kept the result. Of two builds that overlapped, only one's rows are in use.
       - name: fingerprint
-        description: A hash of the settings, rows and SQL that the result depends on.
+        description: On a `definition` row, a hash of the experiment's rows and thresholds, or of a metric's keys.
       - name: subject
-        description: On a `ledger` row, the input that was read.
+        description: On a `ledger` row, the input that was read. On a `definition` row, the metric, or null for the experiment.
       - name: read_on
         description: On a `ledger` row, the day that the input's rows are dated.
       - name: rows_read
         description: On a `ledger` row, how many rows were read.
+      - name: checksum
+        description: On a `ledger` row, a number that changes with the units, times and values of those rows.

@@ -1,34 +1,12 @@
 {{ config(enabled=poststrat.is_on()) }}
 
-with failures as (
-    select
-        analyses.analysis_id,
-        {{ poststrat.join_texts('checks.check_name', "', '", 'checks.check_name') }} as failed_checks
-    from {{ ref('poststrat', 'int_poststrat__analyses') }} as analyses
-    inner join {{ ref('poststrat', 'poststrat__checks') }} as checks on analyses.experiment_id = checks.experiment_id
-    where analyses.slice_kind = 'whole' and checks.status = 'fail' and coalesce(checks.metric, analyses.metric) = analyses.metric
-    group by analyses.analysis_id
-),
-
-comparisons as (
-    select
-        comparisons.*,
-        failures.failed_checks
-    from {{ ref('poststrat', 'int_poststrat__comparisons') }} as comparisons
-    left join failures on comparisons.analysis_id = failures.analysis_id
+with judged as (
+    {{ poststrat.verdicts(ref('poststrat', 'int_poststrat__tests'), ref('poststrat', 'poststrat__checks')) }}
 ),
 
 verdicts as {{ poststrat.once() }} (
     select
         *,
-        case
-            when failed_checks is not null or status <> 'ok' then 'invalid'
-            when not has_ended and not (stopping_rule = 'sequential' and is_significant) then 'running'
-            when not is_significant then 'inconclusive'
-            when objection is not null then 'review'
-            when (effect > 0) = lower_is_better then 'loss'
-            else 'win'
-        end as verdict,
         case
             when lift is null then {{ poststrat.show_number('effect', 4) }} || ' per unit'
             else {{ poststrat.show_change('lift') }}
@@ -41,7 +19,7 @@ verdicts as {{ poststrat.once() }} (
         end
         || case when method <> 'raw' and raw_lift is not null then '; raw ' || {{ poststrat.show_change('raw_lift') }} else '' end
         || ')' as change
-    from comparisons
+    from judged
 ),
 
 computed as (

@@ -8,101 +8,106 @@
 ) }}
 
 {%- set published = {} %}
-{%- for name in poststrat.kept_models() %}
+{%- for name in ['results', 'decisions', 'checks', 'strata', 'group_statistics', 'proposed_thresholds']
+    + (['daily_results'] if poststrat.setting('daily') else [])
+    + (['segment_results'] if poststrat.setting('segments') else [])
+    + (['aa_calibration'] if poststrat.setting('aa_replays') else []) %}
     {%- do published.update({name: ref('poststrat', 'poststrat__' ~ name)}) %}
     {%- do poststrat.require_built('poststrat__' ~ name, published[name].is_cte) %}
 {%- endfor %}
-{%- set plan = ref('poststrat', 'int_poststrat__plan') %}
-{%- set input_days = ref('poststrat', 'int_poststrat__input_days') %}
 {%- set experiments = ref('poststrat', 'int_poststrat__experiments') %}
-{%- set store = poststrat.kept_store() %}
-{%- set today = poststrat.date_literal(poststrat.today()) %}
+{%- set rows_read = poststrat.rows_read(ref('poststrat', 'int_poststrat__schedule'), ref('poststrat', 'int_poststrat__input_days')) %}
+{%- set store = poststrat.existing_model('poststrat__kept_results') if poststrat.can_keep() %}
+{%- set stored = poststrat.columns_of(store) if store and not store.is_view else {} %}
+{%- set may_keep = poststrat.can_keep() and poststrat.is_whole_build() and (poststrat.kept_store() or this) | string == (store or this) | string %}
 {%- set is_due = "state = 'started' and " ~ poststrat.add_days('end_date', poststrat.setting('late_days')) ~ ' <= last_day' %}
-{#- On most days nothing is due, and the wide union is not worth planning. -#}
-{%- set copied = published if not store or poststrat.fetch_values(experiments, 'experiment_id', is_due) else {} %}
+{%- set is_busy = 'kept_by' not in stored or poststrat.fetch_values(experiments, 'state', is_due) %}
 
-with rows_read as (
-    {{ poststrat.rows_read(plan, input_days) }}
-),
+{#- The type of each column, and the kinds of row that have it. On most days nothing is due, and no model is copied. -#}
+{%- set columns = {} %}
+{%- for kind, relation in (published.items() | list if is_busy else []) + ([('', store)] if stored else []) %}
+    {%- for name, column in poststrat.columns_of(relation).items() %}
+        {%- do columns.setdefault(name, {'null': 'cast(null as ' ~ column.type ~ ')', 'kinds': []}).kinds.append(kind) %}
+    {%- endfor %}
+{%- endfor %}
+{%- for name, kinds, null in [
+    ('fingerprint', ['definition'], poststrat.to_text('null')),
+    ('subject', ['definition', 'ledger'], poststrat.to_text('null')),
+    ('read_on', ['ledger'], 'cast(null as date)'),
+    ('rows_read', ['ledger'], poststrat.to_integer('null')),
+    ('checksum', ['ledger'], poststrat.to_float('null')),
+] %}
+    {%- do columns.update({name: {'null': null, 'kinds': kinds}}) %}
+{%- endfor %}
+{%- set own_columns = ['experiment_id', 'keep_number', 'kept_by', 'kept_from', 'format_version', 'kept_on'] %}
+{%- set other_columns = columns | reject('in', own_columns) | list %}
 
--- Events that stop well before the last day are probably still to be loaded, and so is an input without rows.
-unfinished as (
-    select experiment_number from ({{ poststrat.coverage(plan, input_days) }}) as covered
-    where stops_early
-    union all
-    select experiment_number from rows_read
-    where read_on is null
+-- An experiment waits while no metric of it has usable data, which is probably still to be loaded.
+with waiting as (
+    select experiment_id
+    from {{ published.checks }}
+    where status = 'fail' and check_name in ('data_coverage', 'non_finite_values')
+    group by experiment_id
+    having count(metric) < count(*) or count(distinct metric) = {{ poststrat.metrics() | length }}
 ),
 
 to_keep as {{ poststrat.once() }} (
     select
-        experiment_number,
         experiment_id,
         fingerprint,
-        {{ poststrat.to_integer('coalesce(keep_number, 0) + 1') }} as keep_number
+        state = 'started' as is_new,
+        {{ poststrat.to_integer("coalesce(keep_number, 0) + case when state = 'started' then 1 else 0 end") }} as keep_number,
+        case when state = 'started' then built_by else kept_by end as kept_by
     from {{ experiments }}
     where
-        {{ (poststrat.can_keep() and poststrat.is_whole_build()) | lower }}
-        and {{ is_due }}
-        and experiment_number not in (select unfinished.experiment_number from unfinished)
-        and experiment_id not in (
-            select in_use.experiment_id from {{ ref('poststrat', 'int_poststrat__kept_in_use') }} as in_use
-        )
-        -- These two are mended in the data, which no fingerprint would notice.
-        and experiment_id not in (
-            select checks.experiment_id from {{ published.checks }} as checks
-            where checks.status = 'fail' and checks.check_name in ('data_coverage', 'non_finite_values')
+        -- A build that overlaps this one may have replaced its tables.
+        {{ may_keep | lower }} and built_by = '{{ invocation_id }}'
+        and (
+            ({{ is_due }} and (keep_number > 0 or experiment_id not in (select waiting.experiment_id from waiting)))
+            {%- if stored %}
+            -- A result of format version 1 gains its definitions and checksums, once.
+            or (state = 'kept' and recompute_reason is null and experiment_id not in (
+                select defined.experiment_id from ({{ poststrat.kept_rows('definition', ['experiment_id']) }}) as defined
+            ))
+            {%- endif %}
         )
 ),
 
-{%- set columns = poststrat.kept_columns(copied, store) %}
-
-new_rows as (
+definitions as (
     select
-        to_keep.experiment_id,
-        to_keep.keep_number,
-        {{ poststrat.to_text("'ledger'") }} as kept_from,
-        1 as format_version,
-        {{ today }} as kept_on,
-        to_keep.fingerprint,
-        rows_read.subject,
-        rows_read.read_on,
-        {%- for name, column in columns.items() %}
-        cast(null as {{ column.type }}) as {{ name }},
-        {%- endfor %}
-        rows_read.rows_read
+        experiment_id,
+        {{ poststrat.to_text('null') }} as subject,
+        fingerprint
     from to_keep
-    inner join rows_read on to_keep.experiment_number = rows_read.experiment_number
-
-    {%- for model_name, relation in copied.items() %}
     union all
-    select
-        to_keep.experiment_id,
-        to_keep.keep_number,
-        '{{ model_name }}' as kept_from,
-        1 as format_version,
-        {{ today }} as kept_on,
-        to_keep.fingerprint,
-        null as subject,
-        null as read_on,
-        {%- for name, column in columns.items() %}
-        {{ 'published.' ~ name if model_name in column.models else 'null' }} as {{ name }},
-        {%- endfor %}
-        null as rows_read
-    from to_keep
-    inner join {{ relation }} as published on to_keep.experiment_id = published.experiment_id
-    {%- endfor %}
+    select distinct
+        decisions.experiment_id,
+        metrics.metric,
+        metrics.metric_fingerprint
+    from {{ published.decisions }} as decisions
+    inner join ({{ poststrat.metric_table() }}) as metrics on decisions.metric = metrics.metric
 )
 
-select * from new_rows
+{%- for kind, rows in [('definition', 'definitions'), ('ledger', '(' ~ rows_read ~ ')')] + (published.items() | list if is_busy else []) %}
+{{ 'union all' if not loop.first }}
+select
+    {%- set is_first = loop.first %}
+    {%- for name in other_columns %}
+    {{ 'new_rows.' ~ name if kind in columns[name].kinds else columns[name].null if is_first else 'null' }} as {{ name }},
+    {%- endfor %}
+    to_keep.experiment_id,
+    to_keep.keep_number,
+    to_keep.kept_by,
+    {{ poststrat.to_text("'" ~ kind ~ "'") }} as kept_from,
+    2 as format_version,
+    {{ poststrat.date_literal(poststrat.today()) }} as kept_on
+from to_keep
+inner join {{ rows }} as new_rows on to_keep.experiment_id = new_rows.experiment_id{{ ' and to_keep.is_new' if kind in published }}
+{%- endfor %}
 
-{%- if store and not is_incremental() %}
+{%- if stored and not is_incremental() %}
 -- The project overrides the config above and rebuilds this table, so what it holds is carried over.
 union all
-{%- set stored = poststrat.columns_of(store) %}
-select
-    {%- for name in poststrat.ledger_columns()[:-1] + columns | list + ['rows_read'] %}
-    {{ name if name in stored else 'null' }}{{ ',' if not loop.last }}
-    {%- endfor %}
+select {% for name in other_columns + own_columns %}{{ name if name in stored else 'null' }}{{ ', ' if not loop.last }}{% endfor %}
 from {{ store }}
 {%- endif %}

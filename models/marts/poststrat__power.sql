@@ -1,6 +1,5 @@
 {{ config(enabled=poststrat.is_on() and poststrat.setting('planning')) }}
 
-{%- set plan = ref('poststrat', 'int_poststrat__plan') %}
 {#- BigQuery cannot partition by a float. #}
 {%- set design = 'partition by experiment_number, metric_number, method, ' ~ poststrat.to_text('traffic_share') %}
 
@@ -18,11 +17,13 @@ with ranked as (
 
 gaps as (
     select
-        experiment_number,
-        metric_number,
-        max(case when has_gap then missing_days else 0 end) as missing_days
-    from ({{ poststrat.coverage(plan, ref('poststrat', 'int_poststrat__input_days')) }}) as covered
-    group by experiment_number, metric_number
+        plan_rows.experiment_number,
+        plan_rows.metric_number,
+        count(distinct days.read_on) as missing_days
+    from {{ ref('poststrat', 'int_poststrat__plan') }} as plan_rows
+    inner join {{ ref('poststrat', 'int_poststrat__days') }} as days on {{ poststrat.is_part_of('days', 'plan_rows') }}
+    where days.is_missing
+    group by plan_rows.experiment_number, plan_rows.metric_number
 )
 
 select
@@ -36,8 +37,7 @@ select
     ranked.alpha,
     ranked.power,
     ranked.relative_mde,
-    {{ poststrat.to_integer('coalesce(gaps.missing_days, ranked.days + ' ~ poststrat.setting('pre_period_days') ~ ')') }}
-        as missing_days
+    {{ poststrat.to_integer('coalesce(gaps.missing_days, 0)') }} as missing_days
 from ranked
-inner join gaps on {{ poststrat.same_keys('ranked', 'gaps', ['experiment_number', 'metric_number']) }}
+left join gaps on {{ poststrat.same_keys('ranked', 'gaps', ['experiment_number', 'metric_number']) }}
 where 2 * ranked.place = ranked.trials + 1

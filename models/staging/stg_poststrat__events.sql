@@ -33,7 +33,8 @@ select
     {%- else %} null,
     {%- endif %}
     {%- endfor %}
-    {{ (event_at.family == 'date') | lower }} as is_whole_day,
+    {{ poststrat.row_hash(poststrat.column(events, source.unit_id).sql, poststrat.to_utc(event_at.sql, event_at.family)) }}
+        as row_hash,
     ({{ filters | unique(case_sensitive=true) | join(' or ') }}) as is_counted
 from {{ events.relation }}
 {% endfor %}

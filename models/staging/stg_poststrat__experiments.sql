@@ -1,9 +1,6 @@
 {{ config(enabled=poststrat.is_on()) }}
 
-{%- set shared_columns = [
-    'start_date', 'end_date', 'primary_metric', 'primary_method', 'stopping_rule', 'targets_tail', 'alpha',
-    'pre_period_days',
-] %}
+{%- set shared_columns = poststrat.experiment_columns() %}
 
 with cells as (
     {{ poststrat.select_cells(
@@ -27,6 +24,7 @@ read_cells as (
         {{ poststrat.read_boolean('targets_tail') }} as targets_tail,
         {{ poststrat.read_fraction('alpha') }} as alpha,
         {{ poststrat.read_number('pre_period_days') }} as pre_period_days,
+        {{ poststrat.read_boolean('allow_unusual_days') }} as allow_unusual_days,
         {%- for column in shared_columns %}
         {{ column }} as {{ column }}_cell,
         {%- endfor %}

@@ -4,12 +4,23 @@
 {%- set population = poststrat.describe(poststrat.setting('population')) %}
 {%- set unit_id = poststrat.column(population, 'unit_id') %}
 {%- set created_at = poststrat.column(population, 'created_at') %}
+{%- set segments = {} %}
+{%- for name in poststrat.setting('segments') %}
+    {%- do segments.update({name: poststrat.column_as_text(poststrat.column(population, name))}) %}
+{%- endfor %}
 
 select
     {{ poststrat.unit_id(unit_id, poststrat.unit_id_families()) }} as unit_id,
-    {%- for segment in poststrat.setting('segments') %}
-    min({{ poststrat.column_as_text(poststrat.column(population, segment)) }}) as segment_{{ loop.index }},
+    {%- for value in segments.values() %}
+    case when min({{ value }}) = max({{ value }}) then min({{ value }}) end as segment_{{ loop.index }},
     {%- endfor %}
+    {%- if segments %}
+    case
+        {%- for name, value in segments.items() %}
+        when min({{ value }}) <> max({{ value }}) then {{ poststrat.to_text(poststrat.quote(name)) }}
+        {%- endfor %}
+    end as mixed_segment,
+    {%- endif %}
     -- A unit of unknown age counts as having always been there.
     min(coalesce(
         cast({{ poststrat.to_utc(created_at.sql, created_at.family) }} as date),

@@ -133,6 +133,9 @@ def _readout(decisions: pd.DataFrame) -> str:
         "  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip()
         for line in zip(*columns, strict=True)
     ]
-    doubtful = rows[rows["verdict"].isin(["invalid", "review"])]
-    reasons = list(dict.fromkeys(doubtful["experiment_id"] + ": " + doubtful["reason"]))
+    # A reason that holds for all of an experiment's metrics is given once, and any other names its metric.
+    metrics = rows.groupby("experiment_id")["metric"].transform("nunique")
+    is_shared = rows.groupby(["experiment_id", "reason"])["metric"].transform("nunique") == metrics
+    subjects = rows["experiment_id"].where(is_shared, rows["experiment_id"] + ", " + rows["metric"])
+    reasons = dict.fromkeys((subjects + ": " + rows["reason"])[rows["verdict"].isin(["invalid", "review"])])
     return "\n".join([*lines, "", *reasons]).rstrip()

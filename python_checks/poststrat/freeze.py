@@ -32,7 +32,7 @@ def freeze(dbt: Dbt, experiment: str) -> int:
 
     # The build runs under the seed's lock, so what it finds provisional is what the file lacks.
     def with_additions(text: str) -> str:
-        selection = [f"{PROPOSAL},package:poststrat", f"{PROPOSAL},resource_type:seed"]
+        selection = [f"{PROPOSAL},package:poststrat", f"{PROPOSAL},resource_type:seed", "int_poststrat__days"]
         dbt.run("build", "--select", *selection, "--indirect-selection=empty")
         header = seed_file.parse(text, seed["delimiter"])[0]
         added.update(dbt.operation("export_additions", experiment=experiment, header=header)["additions"])

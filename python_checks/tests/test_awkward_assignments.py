@@ -55,7 +55,7 @@ def readout(module_project):
     return Readout(module_project.build())
 
 
-def test_a_unit_in_two_arms_is_set_aside_and_a_repeat_counts_once(readout):
+def test_a_unit_in_two_arms_at_once_is_set_aside_and_a_repeat_counts_once(readout):
     row = readout.result("repeats")
     assert (row.control_units, row.treatment_units, row.control_mean) == (1, 1, 30)
 

@@ -31,7 +31,8 @@ def test_it_prints_the_verdicts_and_agrees(built):
     lines = [line.split() for line in printed.splitlines()]
     for row in built.read("decisions").itertuples():
         assert [row.experiment_id, row.metric, row.variant, row.verdict] in [line[:4] for line in lines]
-        assert (f"{row.experiment_id}: {row.reason}" in printed) == (row.verdict in ("invalid", "review"))
+        is_explained = any(f"{row.experiment_id}{end}: {row.reason}" in printed for end in ("", f", {row.metric}"))
+        assert is_explained == (row.verdict in ("invalid", "review"))
     assert {tuple(line[4:9]) for line in lines if line[3:4] == ["invalid"]} == {("-",) * 5}
     rows = sum(len(built.read(name)) for name in [*RESULTS, "decisions"])
     assert f"all {rows:,} rows" in printed

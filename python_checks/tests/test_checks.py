@@ -50,8 +50,13 @@ def readout(module_project):
     add("whale", steady(20), [*steady(20, 199), 5000])
     add("half_whale", steady(20), [*steady(20, 199), 300])
     add("winning_whale", steady(20), [*steady(25, 199), 300])
-    add("few_payers", *[[10] * 19 + [0] * 181] * 2)
-    add("skewed", [1] * 30 + [100] * 3 + [0] * 1967, [1] * 20, shares=[100, 1])
+    add("few_payers", [10] * 19 + [0] * 181, [10] * 40 + [0] * 160)
+    add("few_and_level", *[[10] * 19 + [0] * 181] * 2)
+    add("hardly_any", *[[10] * 4 + [0] * 196] * 2)
+    add("lucky", steady(20, 20, 19), steady(34, 20, 19))
+    add("mix_by_cuped", before=[half, half], tiers=tiers(9000, 1000), primary_method="cuped")
+    add("provisional_raw", tiers=None, primary_method="raw")
+    add("skewed", [1] * 30 + [100] * 3 + [0] * 1967, [1] * 19 + [2], shares=[100, 1])
     add("provisional", tiers=None)
     add("frozen_late")
     cases.thresholds[-1] = (*cases.thresholds[-1][:-1], "2026-03-05")
@@ -79,7 +84,7 @@ def readout(module_project):
         ("harm", "early_harm", "warn", "B is doing harm: a change of -50.0%"),
         ("help", "early_harm", "pass", "No variant"),
         ("unbalanced", "pre_period_balance", "warn", "already differed"),
-        ("late_log", "data_coverage", "warn", "30 days empty"),
+        ("late_log", "data_coverage", "warn", "30 days of the pre-period"),
         ("no_events", "data_coverage", "fail", "there are no events then"),
         ("no_events", "sample_ratio", "fail", "No unit can be analysed"),
         ("strangers", "data_coverage", "fail", "use the same ids"),
@@ -93,9 +98,14 @@ def readout(module_project):
         ("half_whale", "dominant_unit", "pass", "One unit holds 6"),
         ("winning_whale", "dominant_unit", "warn", "One unit holds 6"),
         ("few_payers", "dominant_unit", "warn", "fewest payers has 19"),
+        ("few_and_level", "dominant_unit", "pass", "fewest payers has 19"),
+        ("hardly_any", "dominant_unit", "warn", "fewest payers has 4"),
+        ("lucky", "large_lift", "pass", "No change is so large"),
+        ("mix_by_cuped", "exposure_mix", "pass", "does not bear on cuped"),
+        ("provisional_raw", "thresholds_frozen", "pass", "does not bear on raw"),
         ("skewed", "dominant_unit", "warn", "more than the test corrects"),
         ("harm", "large_lift", "warn", "B changed revenue by -50.0% (raw -50.0%)"),
-        ("winning_whale", "large_lift", "pass", "No significant change is so large"),
+        ("winning_whale", "large_lift", "pass", "No change is so large"),
         ("provisional", "thresholds_frozen", "warn", "poststrat freeze"),
         ("frozen_late", "thresholds_frozen", "warn", "2026-03-05, 3 days after the start"),
     ],
@@ -106,16 +116,17 @@ def test_a_planted_fault(readout, experiment, name, status, words):
     assert words in check.message
 
 
-def test_events_that_stop_early(readout):
+def test_events_that_stop_before_the_start(readout):
     check = readout.check("unbalanced", "data_coverage", "stale")
-    assert (check.status, check.value) == ("warn", 43)
-    assert "move poststrat_as_of back" in check.message
+    assert check.status == "fail"
+    assert "there are no events then" in check.message
 
 
 def test_the_clean_experiment_passes_everything_beside_them(readout):
     checks = where(readout.checks.fillna({"metric": "revenue"}), experiment_id="clean", metric="revenue")
     assert set(checks.status) == {"pass"}
-    assert set(checks.check_name) == set(readout.checks.check_name[readout.checks.status != "pass"])
+    planted_elsewhere = {"assignment_coverage", "daily_totals", "exposure_timing", "unit_ids"}
+    assert set(checks.check_name) - planted_elsewhere == set(readout.checks.query("status != 'pass'").check_name)
     assert readout.decision("clean").verdict == "inconclusive"
 
 

@@ -60,10 +60,10 @@ def test_the_days_agree_with_the_reference(world, daily):
     assert_results_agree(daily[daily["experiment_id"] != "late_nan"], expected, KEYS)
 
 
-def test_a_unit_counts_until_it_enters_a_second_arm(daily):
+def test_a_unit_stays_when_it_enters_a_second_arm(daily):
     raw = daily.query("experiment_id == 'switch' and metric == 'revenue' and method == 'raw'")
     largest_mean = raw.groupby("as_of")[["control_mean", "treatment_mean"]].max().max(axis="columns")
-    assert list(largest_mean > 100) == [True, True, False, False]
+    assert list(largest_mean > 100) == [True] * 4
 
 
 def test_a_nan_spoils_the_days_from_its_own_on(daily):

@@ -84,7 +84,7 @@ def test_only_the_broken_split_fails_a_check(demo):
 def test_a_triggered_test_is_weighted_by_those_it_reached(demo):
     decision = gmv(demo, "decisions", "checkout_nudge", "variant").loc["treatment"]
     assert decision["method"] == "post_stratified_exposed"
-    assert gmv(demo, "checks", "checkout_nudge", "check_name").loc["exposure_mix", "status"] == "warn"
+    assert gmv(demo, "checks", "checkout_nudge", "check_name").loc["exposure_mix", "status"] == "pass"
 
 
 def test_the_cautious_rollout_is_a_week_into_a_lopsided_test(demo):

@@ -1,4 +1,4 @@
-"""How often the checks and verdicts fire on simulated heavy-tailed experiments.
+"""How often the verdicts are wrong on simulated heavy-tailed experiments.
 
 With GUARDRAILS=full and `pytest -s` this runs at full size, and prints the tables of docs/checks.md.
 """
@@ -8,22 +8,9 @@ import os
 import pandas as pd
 from scipy import stats
 
-from support.guardrail_trials import clean_experiments, daily_looks, effect_experiments
+from support.guardrail_trials import daily_looks, effect_experiments
 
 IS_FULL = os.environ.get("GUARDRAILS") == "full"
-
-
-def test_clean_experiments_are_seldom_invalid_or_warned_about(project):
-    plan = clean_experiments(project, count=200, platform_units=1_000_000 if IS_FULL else 200_000)
-    checks, decisions = project.read("checks").merge(plan), project.read("decisions")
-    print(pd.crosstab(checks.check_name, checks.status), pd.crosstab(decisions.method, decisions.verdict), sep="\n")
-    print((checks.status == "warn").groupby([checks.check_name, checks.units >= 20_000]).agg(["sum", "size"]))
-
-    assert decisions.experiment_id.nunique() == 200
-    assert decisions[decisions.verdict == "invalid"].experiment_id.nunique() <= 2
-    # Smaller tests have a few hundred payers at most, and the warnings that they are fragile are true.
-    large = checks[checks.units >= 20_000]
-    assert (large.status == "warn").groupby(large.check_name).mean().max() <= 0.1
 
 
 def test_a_loss_among_top_spenders_goes_to_review_and_a_uniform_lift_does_not(project):

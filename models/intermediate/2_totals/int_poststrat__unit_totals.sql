@@ -11,6 +11,29 @@
     {%- do keys.update({'counted_on': 'greatest(cast(events.event_at as date), windows.joined_on)'}) %}
 {%- endif %}
 
+{#- Where nearly all rows are at midnight, each is a day's total, which counts whole on the day of a unit's exposure. -#}
+{%- set input_days = ref('poststrat', 'int_poststrat__input_days') %}
+{%- set daily_sources = poststrat.fetch_rows(
+    input_days,
+    'select source_number from ' ~ input_days
+    ~ ' where source_number > 0 group by source_number having sum(midnight_rows) > 0.9 * sum(all_rows) order by 1',
+) | map('first') | list %}
+{%- set is_after %}
+    (events.event_at >= windows.assigned_at
+    {%- if daily_sources %} or (events.event_at = windows.joined_at and events.source_number in ({{ daily_sources | join(', ') }})){% endif %})
+{%- endset %}
+
+{#- How close an event came before the exposure, from 1 for the widest lead time. -#}
+{%- set nearness %}
+    case
+        when events.event_at < {{ poststrat.add_seconds('windows.assigned_at', -poststrat.lead_times()[0].seconds) }} then null
+        when {{ is_after }} then null
+        {%- for lead_time in poststrat.lead_times() | reverse %}
+        when events.event_at >= {{ poststrat.add_seconds('windows.assigned_at', -lead_time.seconds) }} then {{ loop.revindex }}
+        {%- endfor %}
+    end
+{%- endset %}
+
 {%- set dates %}
     select
         experiment_number as window_number,
@@ -23,13 +46,14 @@
 {%- endset %}
 
 with totals as (
-    {%- for pass in poststrat.plan_passes(experiments, dates, 2 * metrics | length) %}
+    {%- for pass in poststrat.plan_passes(experiments, dates, 3 * metrics | length) %}
     {%- set windows %}
         select
             unit_rows.experiment_number,
             unit_rows.unit_id,
             unit_rows.assigned_at,
             unit_rows.joined_on,
+            {{ poststrat.to_timestamp('unit_rows.joined_on') }} as joined_at,
             {%- for day in ['pre_period_start', 'start_date', 'window_end'] %}
             {{ poststrat.to_timestamp('experiments.' ~ day) }} as {{ day }}{{ ',' if not loop.last }}
             {%- endfor %}
@@ -43,11 +67,8 @@ with totals as (
         windows=windows,
         on='events.unit_id = windows.unit_id and events.event_at >= windows.pre_period_start and events.event_at < windows.window_end',
         keys=keys,
-        spans={
-            'before': 'events.event_at < windows.start_date',
-            'after': 'events.event_at >= case when events.is_whole_day then ' ~ poststrat.to_timestamp('windows.joined_on')
-                ~ ' else windows.assigned_at end',
-        },
+        spans={'before': 'events.event_at < windows.start_date', 'after': is_after},
+        peaks={'nearness': nearness},
         metrics=metrics,
     ) }}
     {%- endfor %}
@@ -63,7 +84,7 @@ day_totals as (
         totals.*
     from totals
     union all
-    select true as is_entry, experiment_number, joined_on, unit_id{{ ', null' * 2 * metrics | length }}
+    select true as is_entry, experiment_number, joined_on, unit_id{{ ', null' * 3 * metrics | length }}
     from {{ units }}
     where assigned_at is not null
 ),
@@ -72,9 +93,10 @@ valid_totals as (
     select
         experiment_number,
         unit_id,
-        {%- for span in ['before', 'after'] %}
+        {%- for span, merge in [('before', 'sum'), ('after', 'sum'), ('nearness', 'max')] %}
         {%- for metric in metrics %}
-        sum({{ span }}_{{ metric.number }}) over ({{ so_far }} rows unbounded preceding) as {{ span }}_{{ metric.number }},
+        {{ merge }}({{ span }}_{{ metric.number }}) over ({{ so_far }} rows unbounded preceding)
+            as {{ span }}_{{ metric.number }},
         {%- endfor %}
         {%- endfor %}
         counted_on as valid_from,
@@ -98,9 +120,12 @@ select
     {{ poststrat.metric_value(metric, 'totals.' ~ span ~ '_' ~ metric.number) }} as {{ span }}_{{ metric.number }},
     {%- endfor %}
     {%- endfor %}
+    {%- for metric in metrics %}
+    totals.nearness_{{ metric.number }},
+    {%- endfor %}
     coalesce(totals.valid_from, unit_rows.joined_on) as valid_from,
-    case when totals.valid_until < unit_rows.left_on then totals.valid_until else unit_rows.left_on end as valid_until,
+    totals.valid_until,
     unit_rows.units
 from {{ units }} as unit_rows
 left join valid_totals as totals on {{ poststrat.same_keys('unit_rows', 'totals', ['experiment_number', 'unit_id']) }}
-where unit_rows.joined_on < unit_rows.left_on
+where unit_rows.is_analysed

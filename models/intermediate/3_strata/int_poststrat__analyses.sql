@@ -28,7 +28,7 @@ slices as (
         {{ loop.index }}, {{ poststrat.quote(segment) }}, unit_rows.segment_{{ loop.index }}, 0, null
     from started
     inner join {{ ref('poststrat', 'int_poststrat__units') }} as unit_rows
-        on started.experiment_number = unit_rows.experiment_number and started.as_of < unit_rows.left_on
+        on started.experiment_number = unit_rows.experiment_number and unit_rows.is_analysed
     group by started.experiment_number, started.as_of, unit_rows.segment_{{ loop.index }}
     {%- endfor %}
 

@@ -31,7 +31,7 @@
                 totals.experiment_number = analyses.experiment_number
                 and segments.number = analyses.segment_number
                 and {{ poststrat.same_segment(poststrat.segment_value('totals'), 'analyses.segment_value') }}
-                and totals.valid_from <= analyses.as_of and totals.valid_until > analyses.as_of
+                and totals.valid_from <= analyses.as_of and coalesce(totals.valid_until > analyses.as_of, true)
         where analyses.slice_kind not in ('replay', 'trial')
     ) as picked
 {%- endset %}

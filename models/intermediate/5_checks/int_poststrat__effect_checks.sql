@@ -21,8 +21,10 @@ comparisons as (
         case when not readouts.has_ended and (readouts.effect > 0) = readouts.lower_is_better then readouts.p_value end
             as harm_p_value,
         -- Theta, caps and precision weights are pooled over the arms, which pulls a lift towards 0 once the arms differ a lot.
+        -- A large lift that is barely significant is more likely too high, by luck.
         coalesce(
-            readouts.method <> 'raw' and readouts.p_value < readouts.alpha and (readouts.lift <= -0.25 or readouts.lift >= 0.5),
+            readouts.method <> 'raw' and readouts.p_value < least(readouts.alpha, 0.001)
+            and (readouts.lift <= -0.25 or readouts.lift >= 0.5),
             false
         ) as is_large
     from ({{ poststrat.readouts(ref('poststrat', 'int_poststrat__tests'), {'raw': ['lift']}) }}) as readouts
@@ -48,10 +50,12 @@ dominance as (
         min(least(control_payers, treatment_payers)) as payers,
         max(case when status = 'ok' then abs(unclipped_skew) end) as skew,
         -- On a heavy tail one unit often holds half the variance, which matters where someone will act on the size of the
-        -- lift. At three quarters, that unit alone has doubled the width of the interval.
+        -- lift. At three quarters, that unit alone has doubled the width of the interval. Few payers and a strong skew make
+        -- the p-value rough, which matters where it is near alpha or below.
         count(case
             when unit_share > case when p_value < alpha then 0.5 else 0.75 end then 1
-            when least(control_payers, treatment_payers) < 20 or (status = 'ok' and abs(unclipped_skew) > 0.5) then 1
+            when least(control_payers, treatment_payers) < case when p_value < 2 * alpha then 20 else 5 end then 1
+            when p_value < 2 * alpha and abs(unclipped_skew) > 0.5 then 1
         end) > 0 as is_fragile
     from comparisons
     group by {{ analysis }}, method, capped_units
@@ -83,9 +87,9 @@ select
         when is_large
             then variant || ' changed ' || metric || ' by ' || {{ poststrat.show_change('lift') }}
                 || case when raw_lift is not null then ' (raw ' || {{ poststrat.show_change('raw_lift') }} || ')' else '' end
-                || '. At this size ' || method || ' tends to understate a change, and its interval can miss it: '
+                || '. At this size ' || method || ' can misjudge a change, and its interval can miss it: '
                 || 'take the direction from it, and the size from the interval of raw.'
-        else 'No significant change is so large that the method would understate it.'
+        else 'No change is so large and so sure that the method would misjudge it.'
     end as message
 from ranked
 where place_by_size = 1
@@ -113,7 +117,7 @@ select
     || case
         when is_fragile
             then ' The test rests on few units, so it may miss or misjudge a large effect: for the next one, expose more units, '
-                || 'split them evenly, lower winsor_percentile or name precision_weighted.'
+                || 'split them evenly or lower winsor_percentile.'
         else ''
     end as message
 from dominance

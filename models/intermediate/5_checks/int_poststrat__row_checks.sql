@@ -25,8 +25,16 @@ events as (
         sum(days.counted_rows) as event_rows,
         sum(days.incomplete_rows) as incomplete_events
     from experiments
-    cross join {{ input_days }} as days
-    where days.source_number > 0 and coalesce(days.read_on between experiments.pre_period_start and experiments.as_of, true)
+    cross join (
+        select distinct
+            source_number,
+            read_on,
+            counted_rows,
+            incomplete_rows
+        from {{ input_days }}
+        where source_number > 0
+    ) as days
+    where coalesce(days.read_on between experiments.pre_period_start and experiments.as_of, true)
     group by experiments.experiment_number
 ),
 

@@ -94,8 +94,8 @@ select
             then 'The ' || stratum || ' stratum is ' || counted_percent || ' of the analysed units and ' || platform_percent
                 || ' of the platform' || case
                     when has_moved
-                        then ', so they are not a fair sample of it. Read post_stratified_exposed for the effect on those '
-                            || 'exposed: post_stratified assumes that the rest of each stratum would respond alike.'
+                        then ', so they are not a fair sample of it. The lift is for the whole platform, and assumes that the '
+                            || 'rest of each stratum would respond as the exposed units did.'
                     else '; no stratum is out of proportion.'
                 end
         else 'The ' || stratum || ' stratum was ' || platform_percent || ' of the platform at the start and is '
@@ -115,21 +115,21 @@ select
     {{ analysis }},
     'thin_strata' as check_name,
     -- Below about 200,000 units the tail is always merged, so merging alone is no cause to warn.
-    case when platform_share > 0.01 or one_sided_share > 0.25 then 'warn' else 'pass' end as status,
+    case when platform_share > 0.01 or one_sided_share > 0.5 then 'warn' else 'pass' end as status,
     platform_share as check_value,
     case
         when thin_strata = 0 then 'Every stratum has enough units in every arm.'
         else 'Too thin to stand alone, and merged with a neighbour: ' || listed || '. That leaves '
             || {{ poststrat.show_percent('platform_share', 2) }} || ' of the platform unrepresented'
             || case
-                when one_sided_share > 0.25
+                when one_sided_share > 0.5
                     then ', and ' || {{ poststrat.show_percent('one_sided_share') }}
                         || ' of the metric in a stratum that an arm lacks'
                 else ''
             end
             || case
                 when platform_share > 0.01 then '. Read the result as one for the other strata, or expose more units.'
-                when one_sided_share > 0.25
+                when one_sided_share > 0.5
                     then '. Those units have no counterpart to be compared with: expose more units next time.'
                 else '.'
             end

@@ -49,7 +49,7 @@ from (
 
 {%- for message in misread + poststrat.table_problems(
     table, 'poststrat_experiments', ['experiment_id', 'variant', 'is_control', 'planned_share', 'start_date', 'end_date'],
-    optional=['primary_metric', 'primary_method', 'stopping_rule', 'targets_tail', 'alpha', 'pre_period_days'],
+    optional=poststrat.experiment_columns()[2:],
 ) %}
 union all
 select {{ poststrat.quote(message) }}
@@ -70,7 +70,7 @@ select
     || ' experiments without a kept result, and the limit is {{ limits.experiments }}; '
     || 'build with fewer first, since finished ones are kept and then no longer count.'
 from experiment_rows
-where experiment_id not in (select ledger.experiment_id from ({{ poststrat.kept_ledger() }}) as ledger)
+where experiment_id not in (select records.experiment_id from ({{ poststrat.kept_records() }}) as records)
 having count(distinct experiment_id) > {{ limits.experiments }}
 
 {%- for column in ['experiment_id', 'variant', 'planned_share'] if column in columns %}
@@ -97,6 +97,7 @@ where {{ 'planned_share_cell' if column == 'planned_share' else column }} is nul
     ),
     ('stopping_rule', "stopping_rule in ('fixed', 'sequential')", 'write fixed or sequential'),
     ('targets_tail', 'targets_tail is not null', 'write true or false'),
+    ('allow_unusual_days', 'allow_unusual_days is not null', 'write true or false'),
     ('alpha', 'alpha > 0 and alpha <= 0.5', 'write a fraction above 0 and at most 0.5, such as 0.05'),
     (
         'pre_period_days',

@@ -23,3 +23,17 @@ select
 from {{ population.relation }}
 having {{ distinct_values }} > {{ most_values }}
 {%- endfor %}
+
+{%- for column in poststrat.unit_id_columns() if poststrat.exact_id_limit(column) %}
+union all
+select {{ poststrat.quote(
+    'The table "' ~ poststrat.input_name(column.table.input) ~ '" holds its ids as ' ~ column.type ~ ', and has some of '
+    ~ poststrat.exact_id_limit(column) ~ ' or more, where that type drops digits and merges units; load them as text or integers.'
+) }}
+from (
+    select max(abs({{ column.sql }})) as largest_id
+    from {{ column.table.relation }}
+    where {{ poststrat.is_finite(column.sql) }}
+) as ids
+where largest_id >= {{ poststrat.float_literal(poststrat.exact_id_limit(column)) }}
+{%- endfor %}

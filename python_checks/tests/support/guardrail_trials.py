@@ -1,7 +1,7 @@
 """Many simulated experiments in one build, for measuring how often the checks and verdicts fire.
 
 The platform: 6% of units may pay, at a rate that is a lognormal times a Pareto(1.3), with lognormal(0.6) noise for
-each period and activity rising with the rate; 8% of units join during the test.
+each period and activity rising with the rate.
 """
 
 import numpy as np
@@ -11,7 +11,6 @@ from support.project import source
 
 START = pd.Timestamp("2026-03-02")
 PAYER_SHARE = 0.06
-SPLITS = [(1, 1)] * 6 + [(1, 1, 1)] * 2 + [(4, 1), (9, 1)]
 
 
 def day(offset):
@@ -44,39 +43,6 @@ def declare(experiment, split=(1, 1), start=0, days=14, **columns):
 def _payers_only(project):
     """Units that never pay add only zeros, so they are left out and the percentiles scaled to match."""
     return project.set(tail_percentile=1 - 0.0001 / PAYER_SHARE, winsor_percentile=1 - 0.00001 / PAYER_SHARE)
-
-
-def clean_experiments(project, count, platform_units, seed=1):
-    """Builds A/A tests with frozen thresholds, of 0.5% to 50% of one platform, and returns their sizes and splits."""
-    random = np.random.default_rng(seed)
-    joined = np.where(random.random(platform_units) < 0.08, random.integers(0, 14, platform_units), -400)
-    events = purchases(random, spending_rates(random, int(PAYER_SHARE * platform_units)), 14)
-    plan = pd.DataFrame({"experiment_id": [f"clean_{number}" for number in range(count)]})
-    plan["traffic"] = 0.5 / 100 ** random.random(count)
-    splits = [SPLITS[number % len(SPLITS)] for number in range(count)]
-    plan["first_cut"] = [split[0] / sum(split) for split in splits]
-    plan["second_cut"] = [sum(split[:2]) / sum(split) for split in splits]
-    plan["salt"] = random.integers(0, 2**40, count)
-    rows = [row for name, split in zip(plan.experiment_id, splits, strict=True) for row in declare(name, split)]
-
-    project.load(
-        plan=plan,
-        experiments=pd.DataFrame(rows),
-        population=pd.DataFrame({"unit_id": range(platform_units), "created_at": day(joined)}),
-        events=events[events.event_at >= day(joined[events.unit_id])],
-        assignments=f"""
-            select
-                experiment_id,
-                unit_id,
-                ((draw / traffic > first_cut)::int + (draw / traffic > second_cut)::int)::varchar as variant,
-                greatest(created_at, timestamp '{START}') as assigned_at
-            from (select *, hash(hash(unit_id + salt)) / 2 ** 64 as draw from app.population, app.plan)
-            where draw < traffic""",
-    )
-    project.set(as_of=str(day(-1).date())).dbt("run", "--select", "+poststrat__proposed_thresholds")
-    project.load(thresholds="select * from poststrat__proposed_thresholds")
-    project.set(as_of=str(day(13).date()), thresholds=source("thresholds")).dbt("run")
-    return plan.assign(units=plan.traffic * platform_units, split=splits)
 
 
 def effect_experiments(project, effects, count, units, seed=2):

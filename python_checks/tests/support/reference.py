@@ -40,7 +40,8 @@ def beyond(units, percentile):
 def exposed_units(assignments, variants, start, end):
     """The variant and first assignment of each analysed unit. `end` is the first moment after the window."""
     counted = assignments[assignments["variant"].isin(variants) & (assignments["assigned_at"] < end)]
-    units = counted.groupby("unit_id").agg(
+    firsts = counted[counted["assigned_at"] == counted.groupby("unit_id")["assigned_at"].transform("min")]
+    units = firsts.groupby("unit_id").agg(
         variant=("variant", "first"), arms=("variant", "nunique"), since=("assigned_at", "min")
     )
     return units[(units["arms"] == 1) & (units["since"] >= start)]
