@@ -45,14 +45,17 @@
 {% macro kept_records() %}
     {%- set store = poststrat.kept_store() %}
     {%- set kept_by = "coalesce(kept_by, '')" if 'kept_by' in poststrat.columns_of(store) else poststrat.to_text("''") %}
-    select experiment_id, keep_number, kept_by
-    from (
+    select * from (
         select *, row_number() over (partition by experiment_id order by keep_number desc, kept_by desc) as age
         from (
             {%- if store %}
-            select distinct experiment_id, keep_number, {{ kept_by }} as kept_by from {{ store }} where kept_from = 'ledger'
+            select experiment_id, keep_number, {{ kept_by }} as kept_by,
+                coalesce(min(case when kept_from = 'definition' then read_on end), min(read_on)) as kept_since
+            from {{ store }}
+            where kept_from in ('ledger', 'definition')
+            group by 1, 2, 3
             {%- else %}
-            {{ poststrat.literal_rows([{'experiment_id': none, 'keep_number': 0, 'kept_by': none}]) }}
+            {{ poststrat.literal_rows([{'experiment_id': none, 'keep_number': 0, 'kept_by': none}]) }}, cast(null as date) as kept_since
             {%- endif %}
         ) as builds
     ) as ranked

@@ -34,7 +34,8 @@
         select distinct plan_rows.metric
         from {{ plan }} as plan_rows
         inner join {{ poststrat.built_model('int_poststrat__days') }} as days on {{ poststrat.is_part_of('days', 'plan_rows') }}
-        where plan_rows.experiment_id = {{ poststrat.quote(experiment) }} and days.is_missing and not days.is_in_test
+        where plan_rows.experiment_id = {{ poststrat.quote(experiment) }} and not days.is_in_test
+            and (days.is_missing or (days.is_lull and days.read_on = {{ poststrat.add_days('plan_rows.pre_period_end', -1) }}))
     {% endset %}
     {% set added = poststrat.seed_additions(experiment, header) %}
     {% set gaps = poststrat.fetch_rows(plan, query) | map('first') | select('in', added.metrics) | sort %}

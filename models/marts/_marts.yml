@@ -458,7 +458,7 @@ models:
       - name: subject
         description: On a `ledger` row, the input that was read. On a `definition` row, the metric, or null for the experiment.
       - name: read_on
-        description: On a `ledger` row, the day that the input's rows are dated.
+        description: On a `ledger` row, the day that the input's rows are dated. On the experiment's `definition`, the first day read.
       - name: rows_read
         description: On a `ledger` row, how many rows were read.
       - name: checksum

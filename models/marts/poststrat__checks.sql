@@ -22,7 +22,7 @@ with checks as (
         rows_lost as value,
         'The kept result is shown as it was, although ' || {{ poststrat.recompute_reason() }} || ', because ' || purged_subject
         || ' have lost their oldest days: ' || {{ poststrat.show_count('rows_lost', 'row') }} || ' from '
-        || {{ poststrat.to_text('first_read_on') }} || ' on. If they were purged on purpose, do nothing. Otherwise restore them, '
+        || {{ poststrat.to_text('first_lost_on') }} || ' on. If they were purged on purpose, do nothing. Otherwise restore them, '
         || 'or build once with this experiment in poststrat_recompute to replace the result with one from the rows that are left.'
             as message
     from {{ experiments }}

@@ -33,7 +33,7 @@
 {%- for name, kinds, null in [
     ('fingerprint', ['definition'], poststrat.to_text('null')),
     ('subject', ['definition', 'ledger'], poststrat.to_text('null')),
-    ('read_on', ['ledger'], 'cast(null as date)'),
+    ('read_on', ['definition', 'ledger'], 'cast(null as date)'),
     ('rows_read', ['ledger'], poststrat.to_integer('null')),
     ('checksum', ['ledger'], poststrat.to_float('null')),
 ] %}
@@ -55,6 +55,7 @@ to_keep as {{ poststrat.once() }} (
     select
         experiment_id,
         fingerprint,
+        pre_period_start,
         state = 'started' as is_new,
         {{ poststrat.to_integer("coalesce(keep_number, 0) + case when state = 'started' then 1 else 0 end") }} as keep_number,
         case when state = 'started' then built_by else kept_by end as kept_by
@@ -77,13 +78,15 @@ definitions as (
     select
         experiment_id,
         {{ poststrat.to_text('null') }} as subject,
-        fingerprint
+        fingerprint,
+        pre_period_start as read_on
     from to_keep
     union all
     select distinct
         decisions.experiment_id,
         metrics.metric,
-        metrics.metric_fingerprint
+        metrics.metric_fingerprint,
+        cast(null as date) as read_on
     from {{ published.decisions }} as decisions
     inner join ({{ poststrat.metric_table() }}) as metrics on decisions.metric = metrics.metric
 )

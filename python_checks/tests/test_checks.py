@@ -75,7 +75,7 @@ def readout(module_project):
         ("two_arms_4", "multiple_variants", "pass", "4 of 400"),
         ("two_arms_5", "multiple_variants", "warn", "5 of 400"),
         ("two_arms_40", "multiple_variants", "warn", "10.0%"),
-        ("two_arms_41", "multiple_variants", "fail", "Check that assignment is stable"),
+        ("two_arms_41", "multiple_variants", "fail", "check that assignment is stable"),
         ("early_4", "early_exposure", "pass", "4 of 400"),
         ("early_5", "early_exposure", "warn", "5 of 400"),
         ("early_41", "early_exposure", "fail", "move start_date back"),

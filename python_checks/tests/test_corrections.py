@@ -37,7 +37,9 @@ def builds(module_project):
     )
     corrections = {
         # The whole of the table's first day moves to the second.
-        "oldest": [f"update app.events set event_at = event_at + interval 5 hour where event_at < {start('oldest')} + 14"],
+        "oldest": [
+            f"update app.events set event_at = event_at + interval 5 hour where event_at < {start('oldest')} + 14"
+        ],
         "fraud": ["delete from app.events where amount = 400"],
         "late_rows": [f"insert into app.events from app.whole where event_at::date = {start('late_rows')} + 13"],
         "swapped": [
@@ -56,7 +58,11 @@ def builds(module_project):
         for statement in statements:
             project.sql(statement)
         project.dbt("run")
-        saved[name] = before, Readout(project), set(project.sql("from int_poststrat__plan where state = 'started'").experiment_id)
+        saved[name] = (
+            before,
+            Readout(project),
+            set(project.sql("from int_poststrat__plan where state = 'started'").experiment_id),
+        )
     return saved
 
 

@@ -131,7 +131,7 @@ def test_a_day_that_has_not_come_ends_and_keeps_nothing(project):
     kept_platform.set_up(project).set(daily=False, segments=[], aa_replays=0, as_of="2999-01-01")
     project.sql("update app.experiments set end_date = '2998-01-01' where experiment_id = 'running'")
     project.dbt("run")
-    assert project.read("decisions").set_index("experiment_id").verdict["running"] == "running"
+    assert project.read("decisions").set_index("experiment_id").as_of["running"] < pd.Timestamp.now()
     assert "running" not in set(project.read("kept_results").experiment_id)
 
 

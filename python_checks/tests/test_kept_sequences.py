@@ -49,7 +49,9 @@ class Life:
         )
 
     def change_rows(self, statement):
-        number = self.random.choice([n for start in STARTS.values() for n in range(start - 3, start + 7) if n > self.oldest])
+        number = self.random.choice(
+            [n for start in STARTS.values() for n in range(start - 3, start + 7) if n > self.oldest]
+        )
         self.project.sql(statement.format(day=f"date '{day(number)}'"))
         self.touched |= {name for name, start in STARTS.items() if start - 30 <= number <= start + 6}
 
@@ -60,7 +62,9 @@ class Life:
         self.change_rows("update app.events set amount = amount + 1 where event_at::date = {day}")
 
     def delete(self):
-        self.change_rows("delete from app.events where event_at = (select max(event_at) from app.events where event_at::date = {day})")
+        self.change_rows(
+            "delete from app.events where event_at = (select max(event_at) from app.events where event_at::date = {day})"
+        )
 
     def purge(self):
         self.oldest = min(self.oldest + self.random.randint(3, 25), 80)
@@ -108,7 +112,9 @@ class Life:
         expected = {}
         for name, start in STARTS.items():
             means, factor = self.records.get(name, (None, None))
-            is_wanted = name in self.edited or factor != self.factor or (name in self.touched and self.today <= start + 36)
+            is_wanted = (
+                name in self.edited or factor != self.factor or (name in self.touched and self.today <= start + 36)
+            )
             if means and (self.oldest > start - 30 and self.kept_from[name] < self.oldest or not is_wanted):
                 expected[name] = means
             elif start <= self.today:

@@ -98,4 +98,4 @@ def test_a_metric_without_events_has_no_mde(power):
 
 def test_a_short_history_is_flagged(power):
     missing = power.missing_days.groupby(["metric", "days"]).max()
-    assert missing[missing > 0].to_dict() == {("young", 28): 28 + 30 - 40}
+    assert missing[missing > 0].to_dict() == {("young", 28): 28 + 30 - 40, ("never", 7): 37, ("never", 28): 58}

@@ -4,37 +4,28 @@
 {%- set input_days = ref('poststrat', 'int_poststrat__input_days') %}
 {%- set events = ref('poststrat', 'stg_poststrat__events') %}
 {%- set assignments = ref('poststrat', 'stg_poststrat__assignments') %}
-{%- set is_read_again = poststrat.kept_store() and poststrat.fetch_values(schedule, 'state', "state = 'started' and keep_number > 0") %}
 
-{%- if is_read_again %}
+{%- if poststrat.kept_store() and poststrat.fetch_values(schedule, 'state', "state = 'started' and keep_number > 0") %}
 {%- set changes = poststrat.changes_since_kept(schedule, input_days) %}
-{%- set last_lost = poststrat.fetch_rows(
-    schedule, 'select ' ~ poststrat.add_days('max(first_read_on)', 1) ~ ' as day_after from (' ~ changes ~ ') as changes where rows_lost > 0'
-) %}
-{%- set until = (last_lost and last_lost[0][0]) or '1900-01-01' %}
+{%- set last_lost = 'select ' ~ poststrat.add_days('max(first_read_on)', 1) ~ ' as day_after from (' ~ changes ~ ') as changes' %}
+{%- set until = (poststrat.fetch_rows(schedule, last_lost ~ ' where rows_lost > 0') or [[none]])[0][0] or '1900-01-01' %}
 
 -- Whether a table still reaches back to the days that were lost. After a purge, these scans find nothing to read.
 with oldest as (
-    select
-        source_number,
-        cast(min(event_at) as date) as oldest_on
+    select source_number, cast(min(event_at) as date) as oldest_on
     from {{ events }}
     where {{ poststrat.events_within([['1900-01-01', until]]) }}
     group by source_number
     union all
-    select
-        0 as source_number,
-        cast(min(assigned_at) as date) as oldest_on
-    from {{ assignments }}
-    where assigned_at < {{ poststrat.midnight(until) }}
+    select 0, cast(min(assigned_at) as date) from {{ assignments }} where assigned_at < {{ poststrat.midnight(until) }}  -- noqa
 ),
 
 judged as (
     select
         changes.*,
-        changes.rows_lost > 0 and (
-            changes.first_left_on is null
-            or (not changes.has_moved and not coalesce(oldest.oldest_on <= changes.first_read_on, false))
+        changes.first_left_on is null or (
+            changes.rows_lost > 0 and not coalesce(oldest.oldest_on <= changes.first_read_on, false)
+            and count(case when changes.has_moved then 1 end) over (partition by changes.experiment_id, changes.source_number) = 0
         ) as is_purged
     from ({{ changes }}) as changes
     left join oldest on changes.source_number = oldest.source_number
@@ -42,35 +33,19 @@ judged as (
 
 findings as (
     select
-        *,
-        count(case when later_changes > 0 or (all_changes > 0 and not is_purged) then 1 end) over (partition by experiment_id) > 0
-            as is_corrected,
-        row_number() over (partition by experiment_id order by is_purged desc, subject asc) as place
+        experiment_id,
+        sum(case when is_purged then later_changes else all_changes end) > 0 as is_corrected,
+        min(case when is_purged then subject end) as purged_subject,
+        max(case when is_purged then rows_lost end) as rows_lost,
+        min(case when is_purged then first_read_on end) as first_lost_on
     from judged
-),
-
-reasons as (
-    select
-        schedule.experiment_number,
-        coalesce(schedule.recompute_reason, case when findings.is_corrected then 'corrected' end) as recompute_reason,
-        findings.is_purged and coalesce(schedule.recompute_reason, '') <> 'forced' as is_purged,
-        findings.subject,
-        findings.rows_lost,
-        findings.first_read_on
-    from {{ schedule }} as schedule
-    left join findings on schedule.experiment_id = findings.experiment_id and findings.place = 1
+    group by experiment_id
 )
 {%- else %}
 
-with reasons as (
-    select
-        experiment_number,
-        recompute_reason,
-        false as is_purged,
-        {{ poststrat.to_text('null') }} as subject,
-        0 as rows_lost,
-        cast(null as date) as first_read_on
-    from {{ schedule }}
+with findings as (
+    select *, cast(null as date) as first_lost_on
+    from ({{ poststrat.literal_rows([{'experiment_id': none, 'is_corrected': false, 'purged_subject': none, 'rows_lost': 0}]) }}) as no_rows
 )
 {%- endif %}
 
@@ -78,12 +53,14 @@ select
     {%- for column in poststrat.columns_of(schedule) if column not in ['state', 'recompute_reason'] %}
     schedule.{{ column }},
     {%- endfor %}
-    reasons.recompute_reason,
-    case when reasons.is_purged then reasons.subject end as purged_subject,
-    reasons.rows_lost,
-    reasons.first_read_on,
+    coalesce(schedule.recompute_reason, case when findings.is_corrected then 'corrected' end) as recompute_reason,
+    findings.purged_subject,
+    findings.rows_lost,
+    findings.first_lost_on,
     case
-        when schedule.keep_number > 0 and (reasons.recompute_reason is null or reasons.is_purged) then 'kept' else schedule.state
+        when schedule.keep_number is null or schedule.recompute_reason = 'forced' then schedule.state
+        when findings.purged_subject is null and (schedule.recompute_reason is not null or findings.is_corrected) then schedule.state
+        else 'kept'
     end as state
 from {{ schedule }} as schedule
-inner join reasons on schedule.experiment_number = reasons.experiment_number
+left join findings on schedule.experiment_id = findings.experiment_id

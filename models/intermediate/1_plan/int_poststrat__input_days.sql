@@ -56,7 +56,7 @@ select
     {{ poststrat.to_integer('null') }} as midnight_rows,
     case when variants.arm is null then 0 else logged.all_rows - logged.incomplete_rows end as metric_rows,
     {{ poststrat.to_float('null') }} as typical_amount,
-    {{ poststrat.to_float('logged.checksum') }} as checksum,
+    {{ poststrat.to_float('logged.checksum * variants.arm') }} as checksum,
     extract(hour from logged.last_at) as last_hour,
     experiments.experiment_number,
     logged.logged_experiment,

@@ -102,6 +102,7 @@ with_records as (
         fingerprints.fingerprint,
         records.keep_number,
         records.kept_by,
+        records.kept_since,
         case
             when records.keep_number is null then {{ poststrat.to_text('null') }}
             when {{ poststrat.is_one_of('experiments.experiment_id', poststrat.setting('recompute')) }} then 'forced'

@@ -148,6 +148,7 @@ select
     run_number = filled_days and is_empty as is_after_last,
     rows_before_gap >= 30 and 2 * rows_before_gap >= busy_rows as stopped_abruptly,
     filled_days,
+    is_empty and not is_daily and gap_days >= 7 and gap_rows >= 15 as is_lull,
     is_empty and case
         when filled_days = 0 then true
         -- Chance leaves days that should have held 15 rows empty far less than one time in a thousand.

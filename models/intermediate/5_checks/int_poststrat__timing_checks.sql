@@ -63,7 +63,9 @@ ranked as {{ poststrat.once() }} (
         *,
         2 * {{ poststrat.normal_tail('z_score') }} * max(test_number) over (partition by {{ series }})
         * case when arms = 2 then 1 else arms end as p_value,
-        row_number() over (partition by {{ series }} order by floor(z_score * 1e6 + 0.5) desc, lead_number desc, arm desc) as place
+        row_number() over (
+            partition by {{ series }}, sign(lead_number) order by floor(z_score * 1e6 + 0.5) desc, lead_number desc, arm desc
+        ) as place
     from scores
 )
 
@@ -71,7 +73,9 @@ select
     plan_rows.experiment_number,
     plan_rows.metric_number,
     'exposure_timing' as check_name,
-    case when ranked.p_value < 0.001 then 'fail' else 'pass' end as status,
+    -- Over a whole day the cause is less certain: the treatment may start a little before any arm logs it.
+    case when not coalesce(ranked.p_value < 0.001, false) then 'pass' when ranked.lead_number = 0 then 'warn' else 'fail' end
+        as status,
     {{ poststrat.clip('ranked.p_value', '1') }} as check_value,
     case
         when ranked.p_value < 0.001

@@ -89,11 +89,14 @@ class Host:
         return published(done.stdout)
 
     def build_twice(self):
-        """Between the builds three days pass, a finished test's first orders are purged, and the real ones leave."""
+        """Then three days pass, one kept test's first orders are purged, another's corrected, and the real ones leave."""
         self.project.set(as_of="2026-03-09")
         first = self.build("build", *([] if self.engine.can_analyze else ["--exclude", "analyzed"]))
         self.project.set(as_of="2026-03-12", planning=False)
-        self.load("orders", "from orders where ordered_at >= '2026-02-04'")
+        self.load(
+            "orders",
+            "from orders where ordered_at >= '2026-02-04' and (ordered_at::date <> '2026-03-06' or amount < 90)",
+        )
         self.load("experiments", "from experiments where start_date >= '2026-01-01'")
         return {"first": first, "second": self.build("run", "--exclude", "analyzed")}
 

@@ -19,6 +19,8 @@ EXPERIMENTS = """
         ('finished', 'worse', false, 1, date '2026-03-02', date '2026-03-05', null, null),
         ($awkward, 'it''s off', true, 0.5, date '2026-03-06', date '2026-03-11', 'orders', 'sequential'),
         ($awkward, 'ÉTÉ \\n', false, 0.5, date '2026-03-06', date '2026-03-11', 'orders', 'sequential'),
+        ('corrected', 'control', true, 1, date '2026-03-06', date '2026-03-06', null, null),
+        ('corrected', 'late', false, 1, date '2026-03-06', date '2026-03-06', null, null),
         ('planned', 'control', true, 1, date '2026-04-01', null, null, null),
         ('planned', 'treatment', false, 1, date '2026-04-01', null, null, null)
     ) given (experiment_id, variant, is_control, planned_share, start_date, end_date, primary_metric, stopping_rule)
@@ -98,8 +100,14 @@ def warehouse():
         insert into assignments values
             ('finished', 'abc', 'control', '2026-03-02'), ('finished', '007', ' Better ', '2026-03-02'),
             ('finished', null, 'control', '2026-03-02'), ('finished', '5', 'undeclared', '2026-03-02');
+        insert into assignments
+        select 'corrected', user_id, if(user_id % 2 = 0, 'control', 'late'), min(ordered_at) + to_seconds(user_id % 2)
+        from orders where ordered_at::date = '2026-03-06' and user_id is not null group by user_id;
+        insert into complaints from complaints where made_on = '2026-03-07';
+        delete from complaints where made_on between '2026-03-10' and '2026-03-11';
         create table invoices (customer_id bigint, invoiced_at timestamp, quantity bigint, unit_price double);
         insert into invoices select user_id, ordered_at, 2, amount from orders where user_id % 3 = 0;
+        update invoices set quantity = 200 where invoiced_at::date = '2026-03-08';
     """)
     if real_data.DATA.is_dir():
         _add_real(connection, "hillstrom", 1_000_000, "unit_id + 1000000, ordered_at, 1, amount")

@@ -75,6 +75,8 @@ def test_the_cases_reach_what_they_are_meant_to(found):
     assert set(first["results"].thresholds_status) == {"frozen", "provisional"}
     failed = set(first["checks"].query("status == 'fail'").check_name)
     assert failed >= {"sample_ratio", "multiple_variants", "early_exposure", "non_finite_values"}
+    raised = set(found["second"]["checks"].query("status != 'pass'").check_name)
+    assert raised >= {"data_coverage", "daily_totals", "exposure_timing", "unit_ids", "kept_result", "replaced_result"}
     assert inputs.AWKWARD in set(first["results"].experiment_id)
 
 

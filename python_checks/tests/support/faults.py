@@ -120,7 +120,9 @@ def load_twice(trial, days):
     trial.events = pd.concat([trial.events, trial.events[on_open_days(trial, days)]])
 
 
-@fault("exposure_timing", "fail", "{:.2%} of the units buy while the treatment's log lags", [0.0005, 0.001, 0.002, 0.005])
+@fault(
+    "exposure_timing", "fail", "{:.2%} of the units buy while the treatment's log lags", [0.0005, 0.001, 0.002, 0.005]
+)
 def lag(trial, share):
     log = trial.assignments
     add_events(trial, log[some(trial, log, share)], 2, 10)
