@@ -25,14 +25,6 @@
 {% macro bigquery__poststrat_matches(text, pattern) %}regexp_contains({{ text }}, {{ pattern }}){% endmacro %}
 
 
-{% macro trim_zeros(text) -%}
-    {{ adapter.dispatch('poststrat_trim_zeros', 'poststrat')(text) }}
-{%- endmacro %}
-
-{% macro default__poststrat_trim_zeros(text) %}ltrim({{ text }}, '0'){% endmacro %}
-{% macro spark__poststrat_trim_zeros(text) %}trim(leading '0' from {{ text }}){% endmacro %}
-
-
 {#- The MD5 of a text, in hexadecimal. dbt.hash casts to `text` first, a name that Redshift gives to varchar(256). -#}
 {% macro hash_text(text) -%}
     {{ adapter.dispatch('poststrat_hash_text', 'poststrat')(text) }}

@@ -45,7 +45,7 @@
 {% macro plain_id(id) -%}
     lower(case
         when {{ id }} like '0%' or {{ id }} like ' %' or {{ id }} like '% ' or {{ id }} like '%.0'
-            then {{ poststrat.trim_zeros('trim(replace(' ~ id ~ " || ' ', '.0 ', ''))") }}
+            then regexp_replace(trim(replace({{ id }} || ' ', '.0 ', '')), '^0+', '')
         else {{ id }}
     end)
 {%- endmacro %}

@@ -95,7 +95,7 @@ class Host:
         self.project.set(as_of="2026-03-12", planning=False)
         self.load(
             "orders",
-            "from orders where ordered_at >= '2026-02-04' and (ordered_at::date <> '2026-03-06' or amount < 90)",
+            "from orders where ordered_at >= '2026-02-04' and (day(ordered_at) not in (5, 6) or amount < 90)",
         )
         self.load("experiments", "from experiments where start_date >= '2026-01-01'")
         return {"first": first, "second": self.build("run", "--exclude", "analyzed")}
