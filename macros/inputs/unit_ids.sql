@@ -44,7 +44,7 @@
 {#- A text id without what tools add or drop: case, spaces around it, leading zeros and a final `.0`. Trimming is slow. -#}
 {% macro plain_id(id) -%}
     lower(case
-        when {{ id }} like '0%' or {{ id }} like ' %' or {{ id }} like '% ' or {{ id }} like '%.0'
+        when ({{ id }} like '0%' and length({{ id }}) <= 20) or {{ id }} like ' %' or {{ id }} like '% ' or {{ id }} like '%.0'
             then regexp_replace(trim(replace({{ id }} || ' ', '.0 ', '')), '^0+', '')
         else {{ id }}
     end)

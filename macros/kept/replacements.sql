@@ -4,6 +4,7 @@
         when 'forced' then 'poststrat_recompute names it'
         when 'edited' then 'the experiment, its thresholds or one of its metrics was edited'
         when 'not_ended' then 'the build stops before its end_date'
+        when 'replayed' then 'replays of it were asked for'
         when 'refreshed' then 'this is a full refresh'
         else 'rows of its days were loaded, changed or deleted'
     end

@@ -4,12 +4,12 @@
     events    unit_id, event_at, and value_N for metric N
     keys      {name: expression}
     spans     {name: the condition on an event that falls in it}
-    peaks     {name: a number for an event}, of which the largest is taken
+    latest    spans that give the time of their last event, not a total
     windows   a query that the keys and spans may read, joined `on` a condition
 
-    Selects the keys, unit_id, and <span>_N for each span or peak and metric: null where the unit has no such event.
+    Selects the keys, unit_id, and <span>_N for each span and metric: null where the unit has no such event.
 -#}
-{% macro total_events(events, keys, spans, metrics, peaks={}, windows=none, on=none) %}
+{% macro total_events(events, keys, spans, metrics, latest={}, windows=none, on=none) %}
 select
     {%- for name, expression in keys.items() %}
     {{ expression }} as {{ name }},
@@ -20,9 +20,9 @@ select
     sum(case when {{ condition }} then events.value_{{ metric.number }} end) as {{ span }}_{{ metric.number }}
     {%- endfor %}
     {%- endfor %}
-    {%- for peak, number in peaks.items() %}
+    {%- for span, condition in latest.items() %}
     {%- for metric in metrics %},
-    max(case when events.value_{{ metric.number }} <> 0 then {{ number }} end) as {{ peak }}_{{ metric.number }}
+    max(case when events.value_{{ metric.number }} <> 0 and {{ condition }} then events.event_at end) as {{ span }}_{{ metric.number }}
     {%- endfor %}
     {%- endfor %}
 from ({{ events }}) as events

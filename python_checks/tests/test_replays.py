@@ -66,7 +66,7 @@ def plain_tables(module_project, units):
 
 @pytest.fixture(scope="module")
 def replayed(module_project, plain_tables):
-    return module_project.set(aa_replays=REPLAYS, aa_experiments=REPLAYED).build("--full-refresh")
+    return module_project.set(aa_replays=REPLAYS, aa_experiments=REPLAYED).build()
 
 
 @pytest.fixture(scope="module")

@@ -108,6 +108,13 @@ with_records as (
             when {{ poststrat.is_one_of('experiments.experiment_id', poststrat.setting('recompute')) }} then 'forced'
             when edited.experiment_id is not null then 'edited'
             when not coalesce(experiments.as_of = experiments.end_date, false) then 'not_ended'
+            {%- if poststrat.setting('aa_replays') and poststrat.kept_store() %}
+            when experiments.replays > 0 and experiments.experiment_id not in (
+                select kept.experiment_id
+                from ({{ poststrat.kept_rows('aa_calibration', ['experiment_id', 'replays']) }}) as kept
+                where {{ poststrat.to_integer('kept.replays') }} = {{ poststrat.setting('aa_replays') }}
+            ) then 'replayed'
+            {%- endif %}
             when {{ 'true' if flags.FULL_REFRESH else 'false' }} then 'refreshed'
         end as recompute_reason
     from with_defaults as experiments

@@ -23,17 +23,6 @@
     {%- if daily_sources %} or (events.event_at = windows.joined_at and events.source_number in ({{ daily_sources | join(', ') }})){% endif %})
 {%- endset %}
 
-{#- How close an event came before the exposure, from 1 for the widest lead time. -#}
-{%- set nearness %}
-    case
-        when events.event_at < {{ poststrat.add_seconds('windows.assigned_at', -poststrat.lead_times()[0].seconds) }} then null
-        when {{ is_after }} then null
-        {%- for lead_time in poststrat.lead_times() | reverse %}
-        when events.event_at >= {{ poststrat.add_seconds('windows.assigned_at', -lead_time.seconds) }} then {{ loop.revindex }}
-        {%- endfor %}
-    end
-{%- endset %}
-
 {%- set dates %}
     select
         experiment_number as window_number,
@@ -68,7 +57,7 @@ with totals as (
         on='events.unit_id = windows.unit_id and events.event_at >= windows.pre_period_start and events.event_at < windows.window_end',
         keys=keys,
         spans={'before': 'events.event_at < windows.start_date', 'after': is_after},
-        peaks={'nearness': nearness},
+        latest={'last_before': 'not ' ~ is_after},
         metrics=metrics,
     ) }}
     {%- endfor %}
@@ -93,7 +82,7 @@ valid_totals as (
     select
         experiment_number,
         unit_id,
-        {%- for span, merge in [('before', 'sum'), ('after', 'sum'), ('nearness', 'max')] %}
+        {%- for span, merge in [('before', 'sum'), ('after', 'sum'), ('last_before', 'max')] %}
         {%- for metric in metrics %}
         {{ merge }}({{ span }}_{{ metric.number }}) over ({{ so_far }} rows unbounded preceding)
             as {{ span }}_{{ metric.number }},
@@ -121,7 +110,13 @@ select
     {%- endfor %}
     {%- endfor %}
     {%- for metric in metrics %}
-    totals.nearness_{{ metric.number }},
+    -- How many of the lead times hold the unit's last event before its exposure.
+    case
+        {%- for time in poststrat.lead_times() | reverse %}
+        when totals.last_before_{{ metric.number }} >= {{ poststrat.add_seconds('unit_rows.assigned_at', -time.seconds) }}
+            then {{ loop.revindex }}
+        {%- endfor %}
+    end as nearness_{{ metric.number }},
     {%- endfor %}
     coalesce(totals.valid_from, unit_rows.joined_on) as valid_from,
     totals.valid_until,

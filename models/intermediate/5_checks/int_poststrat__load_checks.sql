@@ -67,17 +67,8 @@ faults as (
     where factor >= 8 or (is_copied and is_in_test)
 ),
 
-sizes as (
-    select
-        {{ series | join(', ') }},
-        fault,
-        max(factor) as factor
-    from faults
-    group by {{ series | join(', ') }}, fault
-),
-
 listings as (
-    {{ poststrat.list_days('faults', series + ['fault']) }}
+    {{ poststrat.list_days('faults', series + ['fault'], largest='factor') }}
 )
 
 select
@@ -85,26 +76,25 @@ select
     plan_rows.metric_number,
     'daily_totals' as check_name,
     case
-        when sizes.fault is null then 'pass'
+        when listings.fault is null then 'pass'
         when plan_rows.allow_unusual_days then 'warn'
-        when sizes.fault = 'copied' or (sizes.fault = 'scaled' and sizes.factor >= 30) then 'fail'
+        when listings.fault = 'copied' or (listings.fault = 'scaled' and listings.largest >= 30) then 'fail'
         else 'warn'
     end as status,
     coalesce(listings.days, 0) as check_value,
     case
-        when sizes.fault is null then 'No day is loaded twice, or has amounts on another scale.'
-        when sizes.fault = 'copied'
+        when listings.fault is null then 'No day is loaded twice, or has amounts on another scale.'
+        when listings.fault = 'copied'
             then 'The events of ' || listings.listed || ' are loaded more than once: nearly all have a copy with the same unit '
                 || 'and time. Remove the copies.'
         else 'The typical amount on ' || listings.listed || ' differs from the usual one by a factor of up to '
-            || {{ poststrat.show_number('sizes.factor') }} || ', as when cents are loaded for whole amounts. Mend those events'
+            || {{ poststrat.show_number('listings.largest') }} || ', as when cents are loaded for whole amounts. Mend those events'
             || case
-                when sizes.fault = 'scaled' then ', or if they are right, set allow_unusual_days for the experiment.'
+                when listings.fault = 'scaled' then ', or if they are right, set allow_unusual_days for the experiment.'
                 else ': in the pre-period they cost precision, and bias nothing.'
             end
     end as message,
-    case when sizes.fault = 'scaled' then 0 when sizes.fault = 'copied' then 1 else 2 end as priority
+    case when listings.fault = 'scaled' then 0 when listings.fault = 'copied' then 1 else 2 end as priority
 from {{ ref('poststrat', 'int_poststrat__plan') }} as plan_rows
-left join sizes on {{ poststrat.is_part_of('sizes', 'plan_rows') }}
-left join listings on {{ poststrat.same_keys('sizes', 'listings', series + ['fault']) }}
+left join listings on {{ poststrat.is_part_of('listings', 'plan_rows') }}
 where plan_rows.state = 'started'

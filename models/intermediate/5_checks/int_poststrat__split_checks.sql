@@ -51,7 +51,7 @@ contrasts as {{ poststrat.once() }} (
     from (
         select
             totals.*,
-            ways.number = 0 as is_lasting,
+            ways.number as way,
             case when ways.number = 0 then totals.arm_units_since else totals.arm_units end as hits,
             case when ways.number = 0 then totals.units_since else totals.day_units end as units
         from totals
@@ -69,9 +69,9 @@ arms as (
         select
             *,
             -- Rounding must not choose between contrasts that are the same.
-            row_number() over ({{ by_arm }} order by floor(z_score * 1e6 + 0.5) desc, is_lasting desc, joined_on asc) as arm_place,
+            row_number() over ({{ by_arm }} order by floor(z_score * 1e6 + 0.5) desc, way asc, joined_on asc) as arm_place,
             row_number() over (
-                partition by experiment_number order by floor(z_score * 1e6 + 0.5) desc, is_lasting desc, joined_on asc, arm desc
+                partition by experiment_number order by floor(z_score * 1e6 + 0.5) desc, way asc, joined_on asc, arm desc
             ) as place
         from contrasts
     ) as ranked
@@ -82,9 +82,12 @@ size_tests as (
     {{ poststrat.chi_square_test('(select * from arms where expected > 0) as filled_arms', ['experiment_number']) }}
 ),
 
-sizes as (
+changes as (
     select
         experiment_number,
+        {%- for column in ['arms', 'days', 'variant', 'joined_on', 'way', 'hits', 'units', 'observed', 'all_units', 'z_score'] %}
+        max(case when place = 1 then {{ column }} end) as {{ column }},
+        {%- endfor %}
         {{ poststrat.join_texts(
             "variant || ' has ' || " ~ poststrat.show_count('observed', 'unit') ~ " || ' (' || "
             ~ poststrat.show_number('expected') ~ " || ' expected)'",
@@ -97,16 +100,13 @@ sizes as (
 
 splits as {{ poststrat.once() }} (
     select
-        arms.*,
-        sizes.arm_sizes,
+        changes.*,
         size_tests.p_value,
         -- Bonferroni's correction, for two contrasts a day and each arm. Two arms mirror each other.
-        2 * {{ poststrat.normal_tail('arms.z_score') }} * greatest(2 * arms.days - 3, 1)
-        * case when arms.arms = 2 then 1 else arms.arms end as change_p_value
-    from arms
-    inner join sizes on arms.experiment_number = sizes.experiment_number
-    left join size_tests on arms.experiment_number = size_tests.experiment_number
-    where arms.place = 1
+        2 * {{ poststrat.normal_tail('changes.z_score') }} * greatest(2 * changes.days - 3, 1)
+        * case when changes.arms = 2 then 1 else changes.arms end as change_p_value
+    from changes
+    left join size_tests on changes.experiment_number = size_tests.experiment_number
 )
 
 select
@@ -121,7 +121,7 @@ select
         when change_p_value < 0.001
             then 'The split changed on ' || {{ poststrat.to_text('joined_on') }} || ': ' || variant || ' got '
                 || {{ poststrat.show_percent('hits / units') }} || ' of the units that joined '
-                || case when is_lasting then 'from then on' else 'that day' end || ' and '
+                || case when way = 0 then 'from then on' else 'that day' end || ' and '
                 || {{ poststrat.show_percent('(observed - hits) / (all_units - units)') }} || ' of the others, '
                 || {{ poststrat.show_p('change_p_value') }} || '. The arms have been in the test for different times, so they '
                 || 'cannot be compared. Analyse the units of each steady split as an experiment of their own, or run the test again.'
