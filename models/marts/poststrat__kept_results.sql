@@ -16,16 +16,19 @@
     {%- do poststrat.require_built('poststrat__' ~ name, published[name].is_cte) %}
 {%- endfor %}
 {%- set experiments = ref('poststrat', 'int_poststrat__experiments') %}
-{%- set rows_read = poststrat.rows_read(ref('poststrat', 'int_poststrat__schedule'), ref('poststrat', 'int_poststrat__input_days')) %}
+{%- set schedule = ref('poststrat', 'int_poststrat__schedule') %}
+{%- set rows_read = poststrat.rows_read(schedule, ref('poststrat', 'int_poststrat__input_days')) %}
 {%- set store = poststrat.existing_model('poststrat__kept_results') if poststrat.can_keep() %}
 {%- set stored = poststrat.columns_of(store) if store and not store.is_view else {} %}
-{%- set may_keep = poststrat.can_keep() and poststrat.is_whole_build() and (poststrat.kept_store() or this) | string == (store or this) | string %}
+{%- set is_deferred = poststrat.kept_store() and poststrat.kept_store() | string != store | string %}
+{%- set may_keep = poststrat.can_keep() and poststrat.is_whole_build() and not is_deferred %}
 {%- set is_due = "state = 'started' and " ~ poststrat.add_days('end_date', poststrat.setting('late_days')) ~ ' <= last_day' %}
-{%- set is_busy = 'kept_by' not in stored or poststrat.fetch_values(experiments, 'state', is_due) %}
+{#- On most days nothing is due, and the wide union is not worth planning. -#}
+{%- set copied = published.items() | list if not stored or poststrat.fetch_values(experiments, 'state', is_due) else [] %}
 
-{#- The type of each column, and the kinds of row that have it. On most days nothing is due, and no model is copied. -#}
+{#- The type of each column, and the kinds of row that have it. -#}
 {%- set columns = {} %}
-{%- for kind, relation in (published.items() | list if is_busy else []) + ([('', store)] if stored else []) %}
+{%- for kind, relation in copied + ([('', store)] if stored else []) %}
     {%- for name, column in poststrat.columns_of(relation).items() %}
         {%- do columns.setdefault(name, {'null': 'cast(null as ' ~ column.type ~ ')', 'kinds': []}).kinds.append(kind) %}
     {%- endfor %}
@@ -91,7 +94,7 @@ definitions as (
     inner join ({{ poststrat.metric_table() }}) as metrics on decisions.metric = metrics.metric
 )
 
-{%- for kind, rows in [('definition', 'definitions'), ('ledger', '(' ~ rows_read ~ ')')] + (published.items() | list if is_busy else []) %}
+{%- for kind, rows in [('definition', 'definitions'), ('ledger', '(' ~ rows_read ~ ')')] + copied %}
 {{ 'union all' if not loop.first }}
 select
     {%- set is_first = loop.first %}
@@ -111,6 +114,9 @@ inner join {{ rows }} as new_rows on to_keep.experiment_id = new_rows.experiment
 {%- if stored and not is_incremental() %}
 -- The project overrides the config above and rebuilds this table, so what it holds is carried over.
 union all
-select {% for name in other_columns + own_columns %}{{ name if name in stored else 'null' }}{{ ', ' if not loop.last }}{% endfor %}
+select
+    {%- for name in other_columns + own_columns %}
+    {{ name if name in stored else 'null' }}{{ ',' if not loop.last }}
+    {%- endfor %}
 from {{ store }}
 {%- endif %}

@@ -66,9 +66,12 @@ def disagreements(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     )
     at_verdict_level["alpha"] = 1 - at_verdict_level["confidence_level"].astype(float)
 
+    # A result that was kept before the daily series was turned on has none.
+    days = pd.concat([tests[kind == "day"], tables.get("daily_results")])
+    has_series = tests["experiment_id"].isin(days["experiment_id"])
     expectations = {
         "results": tests[kind == "whole"],
-        "daily_results": tests[kind != "segment"],
+        "daily_results": tests[has_series & (kind != "segment")],
         "segment_results": tests[kind == "segment"],
         "decisions": ztest.with_intervals(at_verdict_level),
     }

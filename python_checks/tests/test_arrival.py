@@ -45,8 +45,8 @@ def shop(module_project):
     module_project.load(
         population="select range as unit_id from range(2000)",
         experiments=f"""
-            select experiment_id, variant, variant = 'A' as is_control, 1 as planned_share, date '{START}' as start_date,
-                date '{END}' as end_date, experiment_id = 'allowed' as allow_unusual_days
+            select experiment_id, variant, variant = 'A' as is_control, 1 as planned_share,
+                date '{START}' as start_date, date '{END}' as end_date, experiment_id = 'allowed' as allow_unusual_days
             from (values ('test'), ('allowed')) as tests (experiment_id), (values ('A'), ('B')) as arms (variant)""",
         assignments=f"""
             select experiment_id, unit_id, variant, timestamp '{START}' as assigned_at

@@ -52,7 +52,7 @@ def planted(project, random, cases):
             platform = np.arange(20_000) + 20_000 * (number % 10)
             trial = lifelike.Trial(random, str(number), len(cases), platform=platform, end_date=None)
         else:
-            trial = lifelike.Trial(random, str(number), number)
+            trial = lifelike.Trial(random, str(number), number, fault.units)
         fault.plant(trial, size)
         trials.append(trial)
     checks = on_primary_metric(*lifelike.build(project, trials))

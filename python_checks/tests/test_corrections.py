@@ -20,7 +20,8 @@ def builds(module_project):
         population="select range as unit_id from range(400)",
         experiments=f"""
             select name as experiment_id, variant, variant = 'A' as is_control, 1 as planned_share,
-                date '2025-01-01' + 60 * (list_position({NAMES}, name) - 1)::int as start_date, start_date + 13 as end_date
+                date '2025-01-01' + 60 * (list_position({NAMES}, name) - 1)::int as start_date,
+                start_date + 13 as end_date
             from unnest({NAMES}) as tests (name), (values ('A'), ('B')) as arms (variant)""",
         assignments="""
             select experiment_id, unit_id, variant, start_date::timestamp as assigned_at
@@ -37,9 +38,7 @@ def builds(module_project):
     )
     corrections = {
         # The whole of the table's first day moves to the second.
-        "oldest": [
-            f"update app.events set event_at = event_at + interval 5 hour where event_at < {start('oldest')} + 14"
-        ],
+        "oldest": ["update app.events set event_at = event_at + interval 5 hour where event_at < '2025-01-15'"],
         "fraud": ["delete from app.events where amount = 400"],
         "late_rows": [f"insert into app.events from app.whole where event_at::date = {start('late_rows')} + 13"],
         "swapped": [

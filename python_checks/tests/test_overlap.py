@@ -19,14 +19,18 @@ TABLES = """
         date '2026-03-02' as start_date, date '2026-03-03' as end_date
     from generate_series(0, 1) as arm;
     create table app.assignments as
-    select 'test' as experiment_id, unit_id, unit_id % 2 as variant, date '2026-03-02' as assigned_at from app.population;
+    select 'test' as experiment_id, unit_id, unit_id % 2 as variant, date '2026-03-02' as assigned_at
+    from app.population;
     create table app.events as select unit_id, date '2026-03-03' as event_at, unit_id as amount from app.population;
 """
 # The first build holds its kept rows uncommitted until the second has looked for them, and is waiting for a table.
 HOLD = """
     do $$ begin
         perform pg_advisory_xact_lock(1);
-        for _ in 1..1200 loop exit when exists (select from pg_locks where not granted); perform pg_sleep(0.1); end loop;
+        for _ in 1..1200 loop
+            exit when exists (select from pg_locks where not granted);
+            perform pg_sleep(0.1);
+        end loop;
     end $$
 """
 

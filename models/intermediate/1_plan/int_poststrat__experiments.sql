@@ -17,7 +17,7 @@ with oldest as (
     where {{ poststrat.events_within([['1900-01-01', until]]) }}
     group by source_number
     union all
-    select 0, cast(min(assigned_at) as date) from {{ assignments }} where assigned_at < {{ poststrat.midnight(until) }}  -- noqa
+    select 0, cast(min(assigned_at) as date) from {{ assignments }} where assigned_at < {{ poststrat.midnight(until) }}
 ),
 
 judged as (
@@ -44,8 +44,8 @@ findings as (
 {%- else %}
 
 with findings as (
-    select *, cast(null as date) as first_lost_on
-    from ({{ poststrat.literal_rows([{'experiment_id': none, 'is_corrected': false, 'purged_subject': none, 'rows_lost': 0}]) }}) as no_rows
+    {{ poststrat.literal_rows([{'experiment_id': none, 'is_corrected': false, 'purged_subject': none, 'rows_lost': 0}]) }},
+    cast(null as date) as first_lost_on
 )
 {%- endif %}
 
@@ -59,7 +59,8 @@ select
     findings.first_lost_on,
     case
         when schedule.keep_number is null or schedule.recompute_reason = 'forced' then schedule.state
-        when findings.purged_subject is null and (schedule.recompute_reason is not null or findings.is_corrected) then schedule.state
+        when findings.purged_subject is null and (schedule.recompute_reason is not null or findings.is_corrected)
+            then schedule.state
         else 'kept'
     end as state
 from {{ schedule }} as schedule

@@ -33,7 +33,7 @@ source_days as (
         count(case when event_at = {{ poststrat.to_timestamp('cast(event_at as date)') }} then 1 end) as midnight_rows,
         {%- for metric in metrics %}
         {%- set value = 'value_' ~ metric.number %}
-        {%- set finite = 'case when ' ~ poststrat.is_finite(value) ~ ' then ' ~ value ~ ' end' if metric.aggregation == 'sum' else value %}
+        {%- set finite = 'case when ' ~ poststrat.is_finite(value) ~ ' then ' ~ value ~ ' end' %}
         count(case when {{ value }} <> 0 and unit_id is not null then 1 end) as rows_{{ metric.number }},
         {{ 'avg(sqrt(sqrt(abs(nullif(' ~ finite ~ ', 0)))))' if metric.aggregation == 'sum' else 1 }} as root_{{ metric.number }},
         sum({{ row_hash }} * {{ finite }}) as checksum_{{ metric.number }},

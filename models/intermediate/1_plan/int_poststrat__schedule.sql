@@ -27,7 +27,8 @@ declared as (
     {%- for days in poststrat.setting('planning_days') if poststrat.setting('planning') %}
     -- Planning analyses the test of this length that would have ended on the last day. It has no id.
     union all
-    select null, 2, {{ poststrat.add_days('last_day', 1 - days) }}, last_day, null, null, null, false, false, null, null  -- noqa: AL03
+    select
+        null, 2, {{ poststrat.add_days('last_day', 1 - days) }}, last_day, null, null, null, false, false, null, null  -- noqa: AL03
     from build_day
     {%- endfor %}
 ),

@@ -84,6 +84,7 @@ gaps as (
         max(day_rows) {{ run }} as rows_before_gap,
         max(run_number) {{ whole }} as filled_days,
         count(case when run_number > 0 then 1 end) {{ whole }} as days_since_first,
+        count(case when follows_rows then 1 end) {{ whole }} >= 6 as has_known_rhythm,
         -- Rows that never come on two days in a row come in batches, and nothing says when the next was due.
         count(case when follows_rows then 1 end) {{ whole }} > 0 as is_daily
     from runs
@@ -130,7 +131,8 @@ chances as (
         avg(case when is_open and not is_in_test and ordinary_rows is not null then {{ poststrat.to_float(
             'case when is_empty then 1 else 0 end'
         ) }} end) {{ whole }} as empty_share,
-        count(typical_amount) {{ whole }} as measured_days
+        count(typical_amount) {{ whole }} as measured_days,
+        coalesce(sure_rows, least_rows, busy_rows) as modest_rows
     from spreads
 )
 
@@ -141,10 +143,10 @@ select
     read_on,
     is_in_test,
     is_daily,
+    has_known_rhythm,
     day_rows,
     usual_rows,
     gap_days,
-    run_number = 0 as is_before_first,
     run_number = filled_days and is_empty as is_after_last,
     rows_before_gap >= 30 and 2 * rows_before_gap >= busy_rows as stopped_abruptly,
     filled_days,
@@ -160,10 +162,6 @@ select
         is_open and day_rows < full_rows * least(0.65, 1 - 4 * spread) and full_rows - day_rows > 5 * sqrt(full_rows), false
     ) as is_short,
     coalesce(is_daily and last_hour + 6 <= usual_hour, false) as ends_early,
-    coalesce(
-        is_daily and day_rows >= 20 and day_rows >= 1.4 * coalesce(sure_rows, least_rows)
-        and day_rows - coalesce(sure_rows, least_rows) > 3 * sqrt(coalesce(sure_rows, least_rows)),
-        false
-    ) as is_surge,
+    coalesce(is_daily and day_rows >= greatest(20, 1.4 * modest_rows, modest_rows + 3 * sqrt(modest_rows)), false) as is_surge,
     case when measured_days >= 5 then typical_amount / usual_amount end as amount_ratio
 from chances

@@ -56,9 +56,16 @@ first_arms as (
         experiment_number,
         unit_id,
         assigned_at,
-        case{% for arm in arms %} when arm_{{ arm }}_at = assigned_at then {{ arm }}{% endfor %} end as arm,
-        0{% for arm in arms %} + case when arm_{{ arm }}_at = assigned_at then 1 else 0 end{% endfor %} > 1 as is_tied,
-        0{% for arm in arms %} + case when arm_{{ arm }}_at is null then 0 else 1 end{% endfor %} > 1 as in_two_arms
+        case
+            {%- for arm in arms %}
+            when arm_{{ arm }}_at = assigned_at then {{ arm }}
+            {%- endfor %}
+        end as arm,
+        {%- for name, test in [('is_tied', '= assigned_at'), ('in_two_arms', 'is not null')] %}
+        {%- for arm in arms %}
+        {{ '+' if not loop.first }} case when arm_{{ arm }}_at {{ test }} then 1 else 0 end
+        {%- endfor %} > 1 as {{ name }}{{ ',' if not loop.last }}
+        {%- endfor %}
     from arrivals
 ),
 

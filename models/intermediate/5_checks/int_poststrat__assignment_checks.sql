@@ -87,8 +87,9 @@ union all
 select
     experiment_number,
     '{{ name }}' as check_name,
-    case when 10 * {{ counted }} > assigned_units then 'fail' when 100 * {{ counted }} > assigned_units then 'warn' else 'pass' end
-        as status,
+    case
+        when 10 * {{ counted }} > assigned_units then 'fail' when 100 * {{ counted }} > assigned_units then 'warn' else 'pass'
+    end as status,
     {{ share }} as check_value,
     {{ poststrat.show_number(counted) }} || ' of ' || {{ poststrat.show_number('assigned_units') }} || ' units ('
     || {{ poststrat.show_percent('coalesce(' ~ share ~ ', 0)') }} || ')' || {{ fate }}

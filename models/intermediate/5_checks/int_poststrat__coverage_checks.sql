@@ -23,8 +23,9 @@ sizes as (
         {{ series | join(', ') }},
         sum(case when is_in_test then day_rows end) as test_rows,
         count(case when is_missing then 1 end) as missing_days,
-        sum(case when fault = 'missing' and is_daily then usual_rows end) / nullif(sum(case when is_in_test then usual_rows end), 0)
-            as missing_share
+        -- With less than a week of daily rows to go by, only a gap that takes most of the test is sure to be a fault.
+        sum(case when fault = 'missing' and is_daily then usual_rows end)
+        > sum(case when is_in_test then usual_rows * case when has_known_rhythm then 0.2 else 0.7 end end) as lacks_much
     from faults
     group by {{ series | join(', ') }}
 ),
@@ -40,7 +41,7 @@ select
     'data_coverage' as check_name,
     case
         when sizes.test_rows = 0 then 'fail'
-        when listings.fault = 'missing' and sizes.missing_share > 0.2 and not plan_rows.allow_unusual_days then 'fail'
+        when listings.fault = 'missing' and sizes.lacks_much and not plan_rows.allow_unusual_days then 'fail'
         when listings.fault is not null then 'warn'
         else 'pass'
     end as status,

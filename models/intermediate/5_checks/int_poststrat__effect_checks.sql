@@ -21,10 +21,8 @@ comparisons as (
         case when not readouts.has_ended and (readouts.effect > 0) = readouts.lower_is_better then readouts.p_value end
             as harm_p_value,
         -- Theta, caps and precision weights are pooled over the arms, which pulls a lift towards 0 once the arms differ a lot.
-        -- A large lift that is barely significant is more likely too high, by luck.
         coalesce(
-            readouts.method <> 'raw' and readouts.p_value < least(readouts.alpha, 0.001)
-            and (readouts.lift <= -0.25 or readouts.lift >= 0.5),
+            readouts.method <> 'raw' and readouts.p_value < readouts.alpha and (readouts.lift <= -0.25 or readouts.lift >= 0.5),
             false
         ) as is_large
     from ({{ poststrat.readouts(ref('poststrat', 'int_poststrat__tests'), {'raw': ['lift']}) }}) as readouts
@@ -50,10 +48,10 @@ dominance as (
         min(least(control_payers, treatment_payers)) as payers,
         max(case when status = 'ok' then abs(unclipped_skew) end) as skew,
         -- On a heavy tail one unit often holds half the variance, which matters where someone will act on the size of the
-        -- lift. At three quarters, that unit alone has doubled the width of the interval. Few payers and a strong skew make
+        -- lift. At nine tenths, that unit alone has tripled the width of the interval. Few payers and a strong skew make
         -- the p-value rough, which matters where it is near alpha or below.
         count(case
-            when unit_share > case when p_value < alpha then 0.5 else 0.75 end then 1
+            when unit_share > case when p_value < alpha then 0.5 else 0.9 end then 1
             when least(control_payers, treatment_payers) < case when p_value < 2 * alpha then 20 else 5 end then 1
             when p_value < 2 * alpha and abs(unclipped_skew) > 0.5 then 1
         end) > 0 as is_fragile
@@ -87,9 +85,14 @@ select
         when is_large
             then variant || ' changed ' || metric || ' by ' || {{ poststrat.show_change('lift') }}
                 || case when raw_lift is not null then ' (raw ' || {{ poststrat.show_change('raw_lift') }} || ')' else '' end
-                || '. At this size ' || method || ' can misjudge a change, and its interval can miss it: '
-                || 'take the direction from it, and the size from the interval of raw.'
-        else 'No change is so large and so sure that the method would misjudge it.'
+                || case
+                    when p_value < 0.001
+                        then '. At this size ' || method || ' can misjudge a change, and its interval can miss it: '
+                            || 'take the direction from it, and the size from the interval of raw.'
+                    else '. A test that only just detects so large a change tends to exaggerate it: '
+                        || 'trust the direction more than the size.'
+                end
+        else 'No significant change is so large that its size is in doubt.'
     end as message
 from ranked
 where place_by_size = 1

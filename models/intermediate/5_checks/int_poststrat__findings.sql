@@ -25,7 +25,7 @@ ranked as (
         *,
         row_number() over (
             partition by {{ check }}
-            order by case status when 'fail' then 1 when 'warn' then 2 else 3 end, priority nulls last, message, value desc
+            order by case status when 'fail' then 1 when 'warn' then 2 else 3 end, priority nulls last, message, -value
         ) as place
     from candidates
 ),

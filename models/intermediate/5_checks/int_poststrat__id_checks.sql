@@ -114,8 +114,8 @@ select
     judged.unknown_share as check_value,
     case
         when judged.misspelt_units > 0
-            then 'Events are lost for ' || {{ poststrat.show_count('judged.misspelt_units', 'unit') }} || ' whose id is written in '
-                || 'two ways, such as ' || judged.example || ' in the events. Write ids the same way in every table.'
+            then 'Events are lost for ' || {{ poststrat.show_count('judged.misspelt_units', 'unit') }} || ' whose id is '
+                || 'written in two ways, such as ' || judged.example || ' in the events. Write ids the same way in every table.'
         when judged.has_strangers
             then {{ poststrat.show_percent('judged.unknown_share') }} || ' of the ids with events are not in the population. '
                 || 'If they are the same units under other ids, their events are lost: write ids the same way in every table. '

@@ -85,8 +85,8 @@ select
     case
         when listings.fault is null then 'No day is loaded twice, or has amounts on another scale.'
         when listings.fault = 'copied'
-            then 'The events of ' || listings.listed || ' are loaded more than once: nearly all have a copy with the same unit '
-                || 'and time. Remove the copies.'
+            then 'The events of ' || listings.listed || ' are loaded more than once: nearly all have a copy with '
+                || 'the same unit and time. Remove the copies.'
         else 'The typical amount on ' || listings.listed || ' differs from the usual one by a factor of up to '
             || {{ poststrat.show_number('listings.largest') }} || ', as when cents are loaded for whole amounts. Mend those events'
             || case

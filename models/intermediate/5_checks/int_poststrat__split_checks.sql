@@ -29,7 +29,8 @@ cells as (
         on experiments.experiment_id = variants.experiment_id
     left join entries on experiments.experiment_number = entries.experiment_number
     where experiments.state = 'started'
-    group by experiments.experiment_number, experiments.arms, variants.arm, variants.variant, variants.arm_share, entries.joined_on
+    group by
+        experiments.experiment_number, experiments.arms, variants.arm, variants.variant, variants.arm_share, entries.joined_on
 ),
 
 totals as (
@@ -124,7 +125,8 @@ select
                 || case when way = 0 then 'from then on' else 'that day' end || ' and '
                 || {{ poststrat.show_percent('(observed - hits) / (all_units - units)') }} || ' of the others, '
                 || {{ poststrat.show_p('change_p_value') }} || '. The arms have been in the test for different times, so they '
-                || 'cannot be compared. Analyse the units of each steady split as an experiment of their own, or run the test again.'
+                || 'cannot be compared. Analyse the units of each steady split as an experiment of their own, '
+                || 'or run the test again.'
         when p_value >= 0.001
             then 'The arms match the planned split: ' || arm_sizes || ', ' || {{ poststrat.show_p('p_value') }} || '.'
         else 'The arms do not match the planned split: ' || arm_sizes || ', ' || {{ poststrat.show_p('p_value') }}

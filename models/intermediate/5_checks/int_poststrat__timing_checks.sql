@@ -29,8 +29,8 @@ cells as (
         {{ poststrat.to_float('arms.units') }} as units,
         case leads.number
             {%- for _ in lead_times %}
-            when {{ loop.index0 }}
-                then {{ poststrat.to_float(poststrat.metric_column('metrics.metric_number', 'arms.near_' ~ loop.index, metrics)) }}
+            {%- set hits = poststrat.metric_column('metrics.metric_number', 'arms.near_' ~ loop.index, metrics) %}
+            when {{ loop.index0 }} then {{ poststrat.to_float(hits) }}
             {%- endfor %}
         end as hits
     from arms
@@ -79,13 +79,15 @@ select
     {{ poststrat.clip('ranked.p_value', '1') }} as check_value,
     case
         when ranked.p_value < 0.001
-            then 'The arms differ just before exposure: ' || {{ poststrat.show_percent('ranked.hits / ranked.units', 2) }} || ' of '
-                || variants.variant || ' had an event in the '
-                || case ranked.lead_number {% for time in lead_times %}when {{ loop.index0 }} then '{{ time.name }}' {% endfor %}end
-                || ' before it, against '
+            then 'The arms differ just before exposure: ' || {{ poststrat.show_percent('ranked.hits / ranked.units', 2) }}
+                || ' of ' || variants.variant || ' had an event in the ' || case ranked.lead_number
+                    {%- for time in lead_times %}
+                    when {{ loop.index0 }} then '{{ time.name }}'
+                    {%- endfor %}
+                end || ' before it, against '
                 || {{ poststrat.show_percent('(ranked.all_hits - ranked.hits) / (ranked.all_units - ranked.units)', 2) }}
-                || ' of the others, ' || {{ poststrat.show_p('ranked.p_value') }} || '. An arm that logs exposure late loses those '
-                || 'events: log it at the same point in every arm, before anything differs.'
+                || ' of the others, ' || {{ poststrat.show_p('ranked.p_value') }} || '. An arm that logs exposure late loses '
+                || 'those events: log it at the same point in every arm, before anything differs.'
         else 'The arms were alike just before exposure.'
     end as message,
     ranked.p_value as priority

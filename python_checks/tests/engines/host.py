@@ -89,7 +89,7 @@ class Host:
         return published(done.stdout)
 
     def build_twice(self):
-        """Then three days pass, one kept test's first orders are purged, another's corrected, and the real ones leave."""
+        """Then three days pass, a kept test's first orders are purged, others change, and the real tests leave."""
         self.project.set(as_of="2026-03-09")
         first = self.build("build", *([] if self.engine.can_analyze else ["--exclude", "analyzed"]))
         self.project.set(as_of="2026-03-12", planning=False)

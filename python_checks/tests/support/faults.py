@@ -15,14 +15,15 @@ class Fault(NamedTuple):
     description: str
     sizes: list
     plant: Callable
+    units: int
 
 
 FAULTS = []
 
 
-def fault(check, status, description, sizes):
+def fault(check, status, description, sizes, units=20_000):
     def register(plant):
-        FAULTS.append(Fault(check, status, description, sizes, plant))
+        FAULTS.append(Fault(check, status, description, sizes, plant, units))
         return plant
 
     return register
@@ -156,13 +157,15 @@ def shrink(trial, units):
     trial.assignments = trial.assignments[:units]
 
 
-@fault("tail_concentration", "warn", "the top 2% of payers spend {} times as much", [3, 10, 30])
+@fault(
+    "tail_concentration", "warn", "the top 2% of payers spend {} times as much, of 200,000 units", [2, 3, 10], 200_000
+)
 def lift_the_top(trial, factor):
     is_top = trial.events.unit_id.isin(trial.rates.nlargest(len(trial.rates) // 50).index)
     trial.events.loc[between(trial, 0, DAYS) & is_treated(trial) & is_top, "amount"] *= factor
 
 
-@fault("dominant_unit", "warn", "one purchase is {:.0%} of the test's other revenue", [0.1, 0.3, 1])
+@fault("dominant_unit", "warn", "one purchase is {:.0%} of the test's other revenue", [0.3, 0.6, 1])
 def whale(trial, share):
     inside = trial.events.merge(trial.assignments).query("event_at >= assigned_at")
     add_events(trial, trial.assignments[:1], 0, share * inside.amount.sum())
