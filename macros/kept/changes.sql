@@ -16,7 +16,7 @@ with readings as (
         max(checksum) - min(checksum) > 1e-10 * abs(max(checksum)) as has_new_checksum
     from (
         select experiment_id, subject, read_on, 0 as rows_then, rows_read as rows_now, checksum
-        from ({{ poststrat.rows_read(schedule, input_days) }}) as this_build
+        from ({{ poststrat.ledger(schedule, input_days) }}) as this_build
         union all
         select {{ columns | join(', ') }}, 0, {{ checksum }}
         from ({{ poststrat.kept_rows('ledger', columns + ['checksum'], schedule, 'started') }}) as kept
@@ -31,7 +31,7 @@ days as (
         {%- for name, rows in [('first_read_on', 'rows_then'), ('first_left_on', 'rows_now')] %}
         min(case when {{ rows }} > 0 and (subjects.source_number > 0 or read_on >= start_date) then read_on end) {{ by_subject }} as {{ name }},
         {%- endfor %}
-        read_on >= kept_since or subjects.source_number = 0 as was_read,
+        read_on >= {{ poststrat.add_days('start_date', '-kept_pre_period_days') }} or subjects.source_number = 0 as was_read,
         rows_then <> rows_now or (has_new_checksum and coalesce(recompute_reason, '') <> 'edited') as differs
     from readings
     inner join {{ schedule }} as experiments on readings.experiment_id = experiments.experiment_id

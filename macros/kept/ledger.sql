@@ -21,40 +21,59 @@ group by experiment_id
 {% endmacro %}
 
 
-{#- A hash of a metric's own keys, whatever its place in the list. -#}
-{% macro metric_fingerprint(metric) %}
-    {% set lines = [] %}
-    {% for key in poststrat.metric_keys() | sort if metric.get(key) %}
-        {% set value = poststrat.input_name(metric[key]) if key == 'events' else 'true' if metric[key] is boolean else metric[key] %}
-        {% do lines.append(key ~ '=' ~ value) %}
-    {% endfor %}
-    {{ return(local_md5(lines | join('\n'))) }}
-{% endmacro %}
-
-
-{#- What the ledger files rows under. Events go by both their table and their metric, so that no rename hides a purge. -#}
+{#-
+    Selects what the ledger files rows under, with the `fingerprint` of a metric's own keys. Events go by both their
+    metric and their table, so that no rename hides a purge.
+-#}
 {% macro ledger_subjects() %}
-    {% set subjects = [{'subject': 'the assignments', 'source_number': 0, 'metric_number': 0, 'weight': 1}] %}
-    {% for source in poststrat.event_sources() %}
-        {% set table = 'the events in ' ~ poststrat.input_name(source.input) ~ ' by ' ~ source.timestamp %}
-        {% for metric in source.metrics %}
-            {% set row = {'subject': 'the events of ' ~ metric.name, 'source_number': source.number, 'metric_number': metric.number} %}
-            {% do subjects.extend([dict(row, weight=1)] + ([dict(row, subject=table, weight=0)] if loop.first else [])) %}
+    {% set rows = [{'subject': 'the assignments', 'source_number': 0, 'metric_number': 0, 'fingerprint': none, 'weight': 1}] %}
+    {% for metric in poststrat.metrics() %}
+        {% set keys = [] %}
+        {% for key in poststrat.metric_keys() | sort if metric.get(key) %}
+            {% do keys.append(key ~ '=' ~ (poststrat.input_name(metric[key]) if key == 'events' else 1 if metric[key] is boolean else metric[key])) %}
         {% endfor %}
+        {% do rows.append(dict(rows[0], subject='the events of ' ~ metric.name, metric_number=metric.number, fingerprint=local_md5(keys | join('\n')))) %}
     {% endfor %}
-    {{ return(poststrat.literal_rows(subjects | unique(attribute='subject', case_sensitive=true) | list)) }}
+    {% for source in poststrat.event_sources() %}
+        {% for metric in source.metrics %}{% do rows[metric.number].update(source_number=source.number) %}{% endfor %}
+        {% set table = 'the events in ' ~ poststrat.input_name(source.input) ~ ' by ' ~ source.timestamp %}
+        {% do rows.append(dict(rows[source.metrics[0].number], subject=table, fingerprint=none, weight=0)) %}
+    {% endfor %}
+    {{ return(poststrat.literal_rows(rows | unique(attribute='subject', case_sensitive=true) | list)) }}
 {% endmacro %}
 
 
-{#- Selects experiment_id, subject, read_on, rows_read and checksum: what each experiment reads in this build, by day. -#}
-{% macro rows_read(schedule, input_days) %}
+{#- Selects this build's ledger: what each experiment reads of each subject, by day. One that reads nothing has no day. -#}
+{% macro ledger(schedule, input_days) %}
     select
-        experiments.experiment_id, subjects.subject, days.read_on, {{ poststrat.to_integer('sum(days.all_rows)') }} as rows_read,
+        experiments.experiment_id, subjects.subject, days.read_on,
+        max(case when subjects.metric_number = 0 then experiments.fingerprint else subjects.fingerprint end) as fingerprint,
+        {{ poststrat.to_integer('sum(days.all_rows)') }} as rows_read,
         coalesce(sum(days.checksum * subjects.weight), 0) as checksum
     from {{ schedule }} as experiments
-    inner join {{ input_days }} as days
-        on coalesce(days.experiment_number = experiments.experiment_number, days.read_on >= experiments.pre_period_start)
-    inner join ({{ poststrat.ledger_subjects() }}) as subjects on days.metric_number = subjects.metric_number
-    where experiments.state = 'started' and days.read_on <= experiments.as_of
+    cross join ({{ poststrat.ledger_subjects() }}) as subjects
+    left join {{ input_days }} as days
+        on subjects.metric_number = days.metric_number and experiments.state = 'started' and days.read_on <= experiments.as_of
+        and coalesce(days.experiment_number = experiments.experiment_number, days.read_on >= experiments.pre_period_start)
+    where experiments.state = 'started' or experiments.format_version = 1
     group by experiments.experiment_id, subjects.subject, days.read_on
+{% endmacro %}
+
+
+{#- Selects the experiment_id of each kept result whose experiment, thresholds or metrics have been edited since. -#}
+{% macro edited_experiments(fingerprints, declared, variants) %}
+    select kept.experiment_id
+    from ({{ poststrat.kept_rows('ledger', ['experiment_id', 'format_version', 'subject', 'fingerprint']) }}) as kept
+    inner join {{ fingerprints }} as experiments on kept.experiment_id = experiments.experiment_id
+    inner join ({{ poststrat.ledger_subjects() }}) as subjects on kept.subject = subjects.subject
+    where kept.format_version > 1 and kept.fingerprint <> coalesce(subjects.fingerprint, experiments.fingerprint)
+    union
+    -- Format version 1 has one fingerprint for everything, so its verdicts are compared with what is declared.
+    select kept.experiment_id
+    from ({{ poststrat.kept_rows('decisions', ['experiment_id', 'metric', 'variant', 'is_primary_metric', 'start_date', 'end_date', 'alpha']) }}) as kept
+    inner join ({{ poststrat.kept_records() }}) as records on kept.experiment_id = records.experiment_id and records.format_version = 1
+    inner join {{ declared }} as declared on kept.experiment_id = declared.experiment_id
+    left join {{ variants }} as variants on {{ poststrat.same_keys('kept', 'variants', ['experiment_id', 'variant']) }}
+    where coalesce(variants.is_control, true) or kept.start_date <> declared.start_date or kept.end_date <> declared.end_date
+        or kept.alpha <> declared.alpha or (kept.is_primary_metric and lower(kept.metric) <> declared.primary_metric)
 {% endmacro %}

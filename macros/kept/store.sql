@@ -6,7 +6,7 @@
 {% macro kept_store() %}
     {% set node = execute and graph.nodes.get('model.poststrat.poststrat__kept_results') %}
     {% set own = poststrat.existing_model('poststrat__kept_results') %}
-    {% if own and not own.is_view and not poststrat.can_keep() %}
+    {% if own and not own.is_view and node.config.materialized not in ['incremental', 'table'] %}
         {{ exceptions.raise_compiler_error(
             'Your project makes poststrat__kept_results a ' ~ node.config.materialized
             ~ ', which would drop the results that it holds; set +materialized: incremental for that model, or drop the table yourself.'
@@ -18,48 +18,24 @@
 {% endmacro %}
 
 
-{#- False where a project-wide +materialized leaves no table to keep results in. -#}
-{% macro can_keep() %}
-    {% set node = execute and graph.nodes.get('model.poststrat.poststrat__kept_results') %}
-    {{ return(node and node.config.materialized in ['incremental', 'table'] or false) }}
-{% endmacro %}
-
-
-{#- Whether this run builds all that is kept, from all the data. A model left out of it may hold an earlier day's rows. -#}
-{% macro is_whole_build() %}
-    {% set seen = [] %}
-    {% for id in (model.depends_on.nodes if execute else []) recursive %}
-        {% if id.startswith('model.poststrat.') and 'poststrat__' in id and id not in seen %}
-            {% do seen.append(id) %}
-            {% do loop(graph.nodes[id].depends_on.nodes) %}
-        {% endif %}
-    {% endfor %}
-    {% for id in seen if id not in selected_resources and graph.nodes[id].config.materialized != 'ephemeral' %}
-        {{ return(false) }}
-    {% endfor %}
-    {{ return(not invocation_args_dict.get('sample')) }}
-{% endmacro %}
-
-
 {#- Selects each experiment's latest keep_number, and the build that it was kept_by: of two that overlapped, one counts. -#}
 {% macro kept_records() %}
     {%- set store = poststrat.kept_store() %}
+    {%- if store %}
     {%- set kept_by = "coalesce(kept_by, '')" if 'kept_by' in poststrat.columns_of(store) else poststrat.to_text("''") %}
     select * from (
-        select *, row_number() over (partition by experiment_id order by keep_number desc, kept_by desc) as age
-        from (
-            {%- if store %}
-            select experiment_id, keep_number, {{ kept_by }} as kept_by,
-                coalesce(min(case when kept_from = 'definition' then read_on end), min(read_on)) as kept_since
-            from {{ store }}
-            where kept_from in ('ledger', 'definition')
-            group by 1, 2, 3
-            {%- else %}
-            {{ poststrat.literal_rows([{'experiment_id': none, 'keep_number': 0, 'kept_by': none}]) }}, cast(null as date) as kept_since
-            {%- endif %}
-        ) as builds
-    ) as ranked
-    where age = 1 and experiment_id is not null
+        select
+            experiment_id, keep_number, {{ kept_by }} as kept_by, max(format_version) as format_version,
+            max(pre_period_days) as kept_pre_period_days,
+            row_number() over (partition by experiment_id order by keep_number desc, max({{ kept_by }}) desc) as age
+        from {{ store }}
+        where kept_from in ('ledger', 'proposed_thresholds')
+        group by 1, 2, 3
+    ) as builds
+    where age = 1
+    {%- else %}
+    {{ poststrat.literal_rows([{'experiment_id': '', 'keep_number': 0, 'kept_by': '', 'format_version': 0, 'kept_pre_period_days': 0}]) }}
+    {%- endif %}
 {% endmacro %}
 
 

@@ -95,7 +95,6 @@
             'metric_number': metric.number or 0,
             'metric': metric.name,
             'aggregation': 'ratio' if metric.is_ratio else metric.aggregation or 'sum',
-            'metric_fingerprint': poststrat.metric_fingerprint(metric),
             'lower_is_better': metric.lower_is_better or false,
             'winsor_percentile': metric.winsor_percentile or winsor_percentile,
             'outcome_number': metric.outcome or 0,

@@ -446,7 +446,7 @@ models:
       - name: keep_number
         description: Which of the experiment's kept results the row belongs to. The highest is in use.
       - name: kept_from
-        description: The published model that the row is from, without `poststrat__`, or `ledger` or `definition`.
+        description: The published model that the row is from, without `poststrat__`, or `ledger`.
       - name: format_version
         description: The version of this table's format.
       - name: kept_on
@@ -454,11 +454,11 @@ models:
       - name: kept_by
         description: The dbt invocation that kept the result. Of two builds that overlapped, only one's rows are in use.
       - name: fingerprint
-        description: On a `definition` row, a hash of the experiment's rows and thresholds, or of a metric's keys.
+        description: On a `ledger` row, a hash of the metric's keys, or for the assignments, of the experiment's rows and thresholds.
       - name: subject
-        description: On a `ledger` row, the input that was read. On a `definition` row, the metric, or null for the experiment.
+        description: On a `ledger` row, the input that was read.
       - name: read_on
-        description: On a `ledger` row, the day that the input's rows are dated. On the experiment's `definition`, the first day read.
+        description: On a `ledger` row, the day that the input's rows are dated.
       - name: rows_read
         description: On a `ledger` row, how many rows were read.
       - name: checksum

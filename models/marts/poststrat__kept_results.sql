@@ -16,12 +16,19 @@
     {%- do poststrat.require_built('poststrat__' ~ name, published[name].is_cte) %}
 {%- endfor %}
 {%- set experiments = ref('poststrat', 'int_poststrat__experiments') %}
-{%- set schedule = ref('poststrat', 'int_poststrat__schedule') %}
-{%- set rows_read = poststrat.rows_read(schedule, ref('poststrat', 'int_poststrat__input_days')) %}
-{%- set store = poststrat.existing_model('poststrat__kept_results') if poststrat.can_keep() %}
+{%- set ledger = poststrat.ledger(ref('poststrat', 'int_poststrat__schedule'), ref('poststrat', 'int_poststrat__input_days')) %}
+{%- set store = poststrat.existing_model(model.name) %}
 {%- set stored = poststrat.columns_of(store) if store and not store.is_view else {} %}
-{%- set is_deferred = poststrat.kept_store() and poststrat.kept_store() | string != store | string %}
-{%- set may_keep = poststrat.can_keep() and poststrat.is_whole_build() and not is_deferred %}
+
+{#- A view keeps nothing. Nor does a run that defers, samples, or leaves out a model, which may hold an earlier day's rows. -#}
+{%- set obstacles = [
+    model.config.materialized not in ['incremental', 'table'],
+    poststrat.kept_store() and poststrat.kept_store() | string != store | string,
+    invocation_args_dict.get('sample'),
+] if execute else [] %}
+{%- for id, node in (graph.nodes if execute else {}).items() if modules.re.match('model.poststrat.(int_|stg_)?poststrat__', id) %}
+    {%- do obstacles.append(id not in selected_resources and node.config.materialized != 'ephemeral' and '__power' not in id) %}
+{%- endfor %}
 {%- set is_due = "state = 'started' and " ~ poststrat.add_days('end_date', poststrat.setting('late_days')) ~ ' <= last_day' %}
 {#- On most days nothing is due, and the wide union is not worth planning. -#}
 {%- set copied = published.items() | list if not stored or poststrat.fetch_values(experiments, 'state', is_due) else [] %}
@@ -30,17 +37,11 @@
 {%- set columns = {} %}
 {%- for kind, relation in copied + ([('', store)] if stored else []) %}
     {%- for name, column in poststrat.columns_of(relation).items() %}
-        {%- do columns.setdefault(name, {'null': 'cast(null as ' ~ column.type ~ ')', 'kinds': []}).kinds.append(kind) %}
+        {%- do columns.setdefault(name, {'type': column.type, 'kinds': []}).kinds.append(kind) %}
     {%- endfor %}
 {%- endfor %}
-{%- for name, kinds, null in [
-    ('fingerprint', ['definition'], poststrat.to_text('null')),
-    ('subject', ['definition', 'ledger'], poststrat.to_text('null')),
-    ('read_on', ['definition', 'ledger'], 'cast(null as date)'),
-    ('rows_read', ['ledger'], poststrat.to_integer('null')),
-    ('checksum', ['ledger'], poststrat.to_float('null')),
-] %}
-    {%- do columns.update({name: {'null': null, 'kinds': kinds}}) %}
+{%- for name in ['subject', 'read_on', 'fingerprint', 'rows_read', 'checksum'] %}
+    {%- do columns.update({name: {'kinds': ['ledger']}}) %}
 {%- endfor %}
 {%- set own_columns = ['experiment_id', 'keep_number', 'kept_by', 'kept_from', 'format_version', 'kept_on'] %}
 {%- set other_columns = columns | reject('in', own_columns) | list %}
@@ -57,49 +58,35 @@ with waiting as (
 to_keep as {{ poststrat.once() }} (
     select
         experiment_id,
-        fingerprint,
-        pre_period_start,
         state = 'started' as is_new,
         {{ poststrat.to_integer("coalesce(keep_number, 0) + case when state = 'started' then 1 else 0 end") }} as keep_number,
         case when state = 'started' then built_by else kept_by end as kept_by
     from {{ experiments }}
     where
         -- A build that overlaps this one may have replaced its tables.
-        {{ may_keep | lower }} and built_by = '{{ invocation_id }}'
+        {{ 'false' if obstacles | select | list else 'true' }} and built_by = '{{ invocation_id }}'
         and (
             ({{ is_due }} and (keep_number > 0 or experiment_id not in (select waiting.experiment_id from waiting)))
-            {%- if stored %}
-            -- A result of format version 1 gains its definitions and checksums, once.
-            or (state = 'kept' and recompute_reason is null and experiment_id not in (
-                select defined.experiment_id from ({{ poststrat.kept_rows('definition', ['experiment_id']) }}) as defined
-            ))
-            {%- endif %}
+            or (state = 'kept' and recompute_reason is null and format_version = 1)
         )
 ),
 
-definitions as (
-    select
-        experiment_id,
-        {{ poststrat.to_text('null') }} as subject,
-        fingerprint,
-        pre_period_start as read_on
-    from to_keep
-    union all
-    select distinct
-        decisions.experiment_id,
-        metrics.metric,
-        metrics.metric_fingerprint,
-        cast(null as date) as read_on
-    from {{ published.decisions }} as decisions
-    inner join ({{ poststrat.metric_table() }}) as metrics on decisions.metric = metrics.metric
+-- A result of format version 1 gains the ledger of its own metrics, once.
+ledger as (
+    select entries.*
+    from ({{ ledger }}) as entries
+    left join (select distinct experiment_id, 'the events of ' || metric as subject from {{ published.decisions }}) as metrics
+        on {{ poststrat.same_keys('entries', 'metrics', ['experiment_id', 'subject']) }}
+    where metrics.subject is not null or entries.subject not like 'the events of %'
 )
 
-{%- for kind, rows in [('definition', 'definitions'), ('ledger', '(' ~ rows_read ~ ')')] + copied %}
+{%- for kind, rows in [('ledger', 'ledger')] + copied %}
 {{ 'union all' if not loop.first }}
 select
     {%- set is_first = loop.first %}
     {%- for name in other_columns %}
-    {{ 'new_rows.' ~ name if kind in columns[name].kinds else columns[name].null if is_first else 'null' }} as {{ name }},
+    {{ 'new_rows.' ~ name if kind in columns[name].kinds else 'cast(null as ' ~ columns[name].type ~ ')' if is_first
+        else 'null' }} as {{ name }},
     {%- endfor %}
     to_keep.experiment_id,
     to_keep.keep_number,

@@ -66,48 +66,20 @@ fingerprints as (
     {{ poststrat.experiment_fingerprints(variants, ref('poststrat', 'stg_poststrat__thresholds')) }}
 ),
 
-edited as (
-    {%- if poststrat.kept_store() %}
-    {%- set definitions = poststrat.kept_rows('definition', ['experiment_id', 'subject', 'fingerprint']) %}
-    select kept.experiment_id
-    from ({{ definitions }}) as kept
-    inner join fingerprints on kept.experiment_id = fingerprints.experiment_id
-    left join ({{ poststrat.metric_table() }}) as metrics on kept.subject = metrics.metric
-    where kept.fingerprint <> case when kept.subject is null then fingerprints.fingerprint else metrics.metric_fingerprint end
-    union
-    -- Format version 1 has no definitions, so its verdicts are compared with what is declared.
-    select kept.experiment_id
-    from ({{ poststrat.kept_rows(
-        'decisions', ['experiment_id', 'metric', 'variant', 'is_primary_metric', 'start_date', 'end_date', 'alpha']
-    ) }}) as kept
-    inner join declared on kept.experiment_id = declared.experiment_id
-    left join {{ variants }} as variants on {{ poststrat.same_keys('kept', 'variants', ['experiment_id', 'variant']) }}
-    where
-        kept.experiment_id not in (select defined.experiment_id from ({{ definitions }}) as defined)
-        and (
-            coalesce(variants.is_control, true)
-            or kept.start_date <> declared.start_date
-            or kept.end_date <> declared.end_date
-            or kept.alpha <> declared.alpha
-            or (kept.is_primary_metric and lower(kept.metric) <> declared.primary_metric)
-        )
-    {%- else %}
-    select experiment_id from declared
-    where 1 = 0
-    {%- endif %}
-),
-
 with_records as (
     select
         experiments.*,
         fingerprints.fingerprint,
         records.keep_number,
         records.kept_by,
-        records.kept_since,
+        records.format_version,
+        records.kept_pre_period_days,
         case
             when records.keep_number is null then {{ poststrat.to_text('null') }}
             when {{ poststrat.is_one_of('experiments.experiment_id', poststrat.setting('recompute')) }} then 'forced'
+            {%- if poststrat.kept_store() %}
             when edited.experiment_id is not null then 'edited'
+            {%- endif %}
             when not coalesce(experiments.as_of = experiments.end_date, false) then 'not_ended'
             {%- if poststrat.setting('aa_replays') and poststrat.kept_store() %}
             when experiments.replays > 0 and experiments.experiment_id not in (
@@ -121,7 +93,10 @@ with_records as (
     from with_defaults as experiments
     left join fingerprints on experiments.experiment_id = fingerprints.experiment_id
     left join ({{ poststrat.kept_records() }}) as records on experiments.experiment_id = records.experiment_id
-    left join edited on experiments.experiment_id = edited.experiment_id
+    {%- if poststrat.kept_store() %}
+    left join ({{ poststrat.edited_experiments('fingerprints', 'declared', variants) }}) as edited
+        on experiments.experiment_id = edited.experiment_id
+    {%- endif %}
 )
 
 select
