@@ -1,24 +1,26 @@
 {#-
     Compares the ledger with this build, for each kept experiment that is read again and each subject that both have.
 
-    first_read_on, first_left_on   the first day with rows then, and now. Early exposures are no part of the old end.
-    rows_lost                      the rows of the days between those two
-    has_moved                      whether that is one day and most others differ too, as after a change of time zone
-    all_changes, later_changes     how many days differ: of all, and of those after first_left_on
+    first_read_on                the first day with rows then. Early exposures are no part of the old end.
+    rows_lost                    the rows from then up to the first day that has kept a tenth of its own, if they were a real day's
+    has_moved                    whether they are still there on another day, as after a change of time zone
+    all_changes, later_changes   how many days differ: of all, and of those after the first that is left
 -#}
 {% macro changes_since_kept(schedule, input_days) %}
 {%- set columns = ['experiment_id', 'subject', 'read_on', 'rows_read'] %}
 {%- set checksum = 'checksum' if 'checksum' in poststrat.columns_of(poststrat.kept_store()) else poststrat.to_float('null') %}
-{%- set by_subject = 'over (partition by readings.experiment_id, readings.subject)' %}
+{%- set lost = 'sum(case when read_on >= first_read_on and coalesce(read_on < first_left_on, true) then rows_then else 0 end)' %}
 with readings as (
-    select experiment_id, subject, read_on, max(rows_then) as rows_then, max(rows_now) as rows_now,
+    select
+        experiment_id, subject, read_on, coalesce(max(rows_then), 0) as rows_then, coalesce(max(rows_now), 0) as rows_now,
+        max(max(is_kept)) over (partition by experiment_id, subject) as is_kept,
         -- The order of a sum moves its last digits.
         max(checksum) - min(checksum) > 1e-10 * abs(max(checksum)) as has_new_checksum
     from (
-        select experiment_id, subject, read_on, 0 as rows_then, rows_read as rows_now, checksum
+        select 0 as is_kept, experiment_id, subject, read_on, 0 as rows_then, rows_read as rows_now, checksum
         from ({{ poststrat.ledger(schedule, input_days) }}) as this_build
         union all
-        select {{ columns | join(', ') }}, 0, {{ checksum }}
+        select 1, {{ columns | join(', ') }}, 0, {{ checksum }}
         from ({{ poststrat.kept_rows('ledger', columns + ['checksum'], schedule, 'started') }}) as kept
     ) as both_builds
     group by experiment_id, subject, read_on
@@ -28,24 +30,29 @@ days as (
     select
         readings.*,
         subjects.source_number,
-        {%- for name, rows in [('first_read_on', 'rows_then'), ('first_left_on', 'rows_now')] %}
-        min(case when {{ rows }} > 0 and (subjects.source_number > 0 or read_on >= start_date) then read_on end) {{ by_subject }} as {{ name }},
+        {%- for name, test in [('first_read_on', 'rows_then > 0'), ('first_left_on', '10 * rows_now > rows_then')] %}
+        min(case when {{ test }} and (subjects.metric_number > 0 or read_on >= start_date) then read_on end)
+            over (partition by readings.experiment_id, readings.subject) as {{ name }},
         {%- endfor %}
-        read_on >= {{ poststrat.add_days('start_date', '-kept_pre_period_days') }} or subjects.source_number = 0 as was_read,
-        rows_then <> rows_now or (has_new_checksum and coalesce(recompute_reason, '') <> 'edited') as differs
+        (rows_then <> rows_now or (has_new_checksum and coalesce(recompute_reason, '') <> 'edited'))
+        and (read_on >= {{ poststrat.add_days('start_date', '-kept_pre_period_days') }} or subjects.metric_number = 0) as differs
     from readings
     inner join {{ schedule }} as experiments on readings.experiment_id = experiments.experiment_id
     inner join ({{ poststrat.ledger_subjects() }}) as subjects on readings.subject = subjects.subject
-    where read_on <= as_of and (read_on >= pre_period_start or subjects.source_number = 0)
+    where is_kept = 1 and read_on <= as_of and (read_on >= pre_period_start or subjects.metric_number = 0)
 )
 
 select
     experiment_id, subject, source_number, first_read_on, first_left_on,
-    sum(case when read_on >= first_read_on and coalesce(read_on < first_left_on, true) then rows_then else 0 end) as rows_lost,
-    first_left_on = {{ poststrat.add_days('first_read_on', 1) }} and 2 * count(case when differs then 1 end) > count(*) + 1 as has_moved,
-    count(case when differs and was_read then 1 end) as all_changes,
+    case when 10 * count(*) * {{ lost }} >= sum(rows_then) then {{ lost }} else 0 end as rows_lost,
+    case
+        when first_left_on is null then 2 * sum(rows_now) > sum(rows_then)
+        when first_left_on > {{ poststrat.add_days('first_read_on', 1) }} then false
+        when 2 * count(case when differs then 1 end) <= count(*) + 1 then false
+        else max(rows_now - rows_then) > 0 or sum(rows_then - rows_now) = {{ lost }}
+    end as has_moved,
+    count(case when differs then 1 end) as all_changes,
     count(case when differs and read_on > first_left_on then 1 end) as later_changes
 from days
-where first_read_on is not null
 group by experiment_id, subject, source_number, first_read_on, first_left_on
 {% endmacro %}

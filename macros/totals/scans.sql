@@ -119,11 +119,11 @@
 {#- The events of a pass. A week of the history stands in for a unit's events in it, as one event at its start. -#}
 {% macro pass_events(pass, events, history, metrics) %}
     {%- set values %}{% for metric in metrics %}, value_{{ metric.number }}{% endfor %}{% endset %}
-    select unit_id, event_at, source_number{{ values }}
+    select unit_id, event_at{{ values }}
     from {{ events }}
     where is_counted and {{ poststrat.events_within(pass.odd_days) }}
     union all
-    select unit_id, {{ poststrat.to_timestamp('week_start') }}, 0{{ values }}
+    select unit_id, {{ poststrat.to_timestamp('week_start') }}{{ values }}
     from {{ history }}
     where week_start >= {{ poststrat.date_literal(pass.weeks[0]) }} and week_start < {{ poststrat.date_literal(pass.weeks[1]) }}
 {% endmacro %}

@@ -3,13 +3,13 @@
 
     events    unit_id, event_at, and value_N for metric N
     keys      {name: expression}
-    spans     {name: the condition on an event that falls in it}
-    latest    spans that give the time of their last event, not a total
+    spans     {name: the condition on an event that falls in it, or one for each metric's number}
+    scores    {span: what an event with a value adds, in place of that value}
     windows   a query that the keys and spans may read, joined `on` a condition
 
     Selects the keys, unit_id, and <span>_N for each span and metric: null where the unit has no such event.
 -#}
-{% macro total_events(events, keys, spans, metrics, latest={}, windows=none, on=none) %}
+{% macro total_events(events, keys, spans, metrics, scores={}, windows=none, on=none) %}
 select
     {%- for name, expression in keys.items() %}
     {{ expression }} as {{ name }},
@@ -17,12 +17,11 @@ select
     events.unit_id
     {%- for span, condition in spans.items() %}
     {%- for metric in metrics %},
-    sum(case when {{ condition }} then events.value_{{ metric.number }} end) as {{ span }}_{{ metric.number }}
-    {%- endfor %}
-    {%- endfor %}
-    {%- for span, condition in latest.items() %}
-    {%- for metric in metrics %},
-    max(case when events.value_{{ metric.number }} <> 0 and {{ condition }} then events.event_at end) as {{ span }}_{{ metric.number }}
+    {%- set value = 'events.value_' ~ metric.number %}
+    sum(case
+        when {{ condition if condition is string else condition[metric.number] }}
+        {{ 'and ' ~ value ~ ' <> 0 then ' ~ scores[span] if span in scores else 'then ' ~ value }}
+    end) as {{ span }}_{{ metric.number }}
     {%- endfor %}
     {%- endfor %}
 from ({{ events }}) as events
@@ -30,12 +29,6 @@ from ({{ events }}) as events
 inner join ({{ windows }}) as windows on {{ on }}
 {%- endif %}
 group by {{ range(1, keys | length + 2) | join(', ') }}
-{% endmacro %}
-
-
-{#- The times before a unit's exposure in which the arms are compared, from the widest. -#}
-{% macro lead_times() %}
-    {{ return([{'name': 'day', 'seconds': 86400}, {'name': 'hour', 'seconds': 3600}, {'name': 'minute', 'seconds': 60}]) }}
 {% endmacro %}
 
 

@@ -17,6 +17,7 @@ TABLES = {
     "outage": f"from app.shop where {DAY} not between 3 and 12",
     "short_outage": f"from app.shop where {DAY} <> 5",
     "trickle": f"from app.shop where {DAY} < 3 or unit_id = 7",
+    "tenth": f"from app.shop where {DAY} < 3 or unit_id % 20 < 2",
     "no_history": f"from app.shop where {DAY} in (1, 2, 13, 14)",
     "late_start": f"from app.shop where {DAY} > 10",
     "stopped": f"from app.shop where {DAY} < 3",
@@ -28,6 +29,14 @@ TABLES = {
     "cents": f"select * replace (if({DAY} = 5, 100, 1) * amount as amount) from app.shop",
     "cents_before": f"select * replace (if({DAY} = -5, 100, 1) * amount as amount) from app.shop",
     "twice": f"from app.shop union all from app.shop where {DAY} between 4 and 6",
+    "twice_elsewhere": """
+        from app.shop union all from app.shop where event_at between '2026-03-05 10:00' and '2026-03-06 10:00'""",
+    "twice_when_quiet": f"""
+        from app.shop, range(2) where {DAY} < 1 and range = 0 or unit_id % 10 < 8 and (range = 0 or {DAY} = 5)""",
+    "few_cents": f"select * replace (if({DAY} = 5, 100, 1) * amount as amount) from app.shop where unit_id < 28",
+    "monthly": "from app.shop where day(event_at) between 3 and 5",
+    "growing": f"from app.shop where {DAY} > 0 and unit_id < 12 * 1.5 ** {DAY}",
+    "second_item": f"from app.shop union all select * replace (amount / 2 as amount) from app.shop where {DAY} = 5",
     "weekdays": "from app.shop where isodow(event_at) < 6",
     "sale": f"""
         select * replace (event_at + to_seconds(range) as event_at, if({DAY} = 5, 2, 1) * amount as amount)
@@ -72,7 +81,7 @@ def shop(module_project):
         ("late_start", "data_coverage", "fail", "2026-03-02 to 2026-03-11."),
         *[
             (name, "data_coverage", "fail", "2026-03-04 to 2026-03-15.")
-            for name in ["stopped", "trickle", "other_rows", "nulls"]
+            for name in ["stopped", "trickle", "tenth", "other_rows", "nulls"]
         ],
         ("short_outage", "data_coverage", "warn", "1 day of the test: 2026-03-06."),
         ("half_day", "data_coverage", "warn", "partly loaded on 2026-03-15"),
@@ -80,6 +89,9 @@ def shop(module_project):
         ("short_history", "data_coverage", "warn", "20 days of the pre-period: 2026-01-31 to 2026-02-19."),
         ("cents", "daily_totals", "fail", "on 2026-03-06 differs from the usual one by a factor of up to 1"),
         ("cents_before", "daily_totals", "warn", "on 2026-02-24 differs"),
+        ("few_cents", "daily_totals", "fail", "on 2026-03-06 differs"),
+        ("twice_elsewhere", "daily_totals", "fail", "2026-03-05, 2026-03-06 are loaded more than once"),
+        ("twice_when_quiet", "daily_totals", "fail", "of 2026-03-06 are loaded more than once"),
         ("twice", "daily_totals", "fail", "2026-03-05, 2026-03-06, 2026-03-07 are loaded more than once"),
     ],
 )
@@ -90,10 +102,15 @@ def test_a_fault_in_the_days_is_named(shop, name, check, status, words):
     assert shop.check("allowed", check, name).status == "warn"
 
 
-@pytest.mark.parametrize("name", ["whole", "weekdays", "sale", "pairs_on_sale", "weekly"])
+@pytest.mark.parametrize("name", ["whole", "weekdays", "sale", "pairs_on_sale", "second_item", "weekly"])
 def test_a_closed_day_and_a_sale_are_no_fault(shop, name):
     assert shop.decision("test", name).verdict == "win"
     assert {shop.check("test", check, name).status for check in ["data_coverage", "daily_totals"]} == {"pass"}
+
+
+@pytest.mark.parametrize("name", ["monthly", "growing"])
+def test_monthly_billing_and_a_new_metric_are_not_invalid(shop, name):
+    assert shop.decision("test", name).verdict == "win"
 
 
 def test_an_invalid_metric_does_not_count_in_the_adjustment_of_the_others(shop):
@@ -141,6 +158,11 @@ def logs(tmp_path_factory):
             cases.assignments[arm - 2]["assigned_at"] = on_day(1.5) + pd.Timedelta(seconds=lag * arm)
             cases.spend(units[:10], 10, on_day(1.5) + pd.Timedelta(seconds=2))
 
+    for arm, units in enumerate(cases.add("late_after_trigger", steady(20), steady(20))):
+        cases.assignments[arm - 2]["assigned_at"] = on_day(2.5) + pd.Timedelta(seconds=5 * arm)
+        cases.spend(units, 1, on_day(2.5) - pd.Timedelta(seconds=1))
+        cases.spend(units[:20], 10, on_day(2.5) + pd.Timedelta(seconds=2))
+
     totals = []
     for arm, units in enumerate(cases.add("midnight", steady(20), steady(20))):
         cases.assignments[arm - 2]["assigned_at"] = on_day(1.5)
@@ -149,7 +171,8 @@ def logs(tmp_path_factory):
     plans = np.concatenate(cases.add("plans", steady(20), steady(20)))
     project = cases.load(Project(tmp_path_factory.mktemp("logs")))
     project.load(
-        totals=pd.DataFrame(totals, columns=["unit_id", "event_at", "amount"]),
+        days=pd.DataFrame(totals, columns=["unit_id", "event_at", "amount"]),
+        totals="from app.days union all select unit_id, event_at, null from app.events",
         population=f"""
             select unit_id, 'pro' as plan from app.population
             union all select unit_id, 'basic' from app.population where unit_id between {plans[0]} and {plans[9]}
@@ -200,7 +223,8 @@ def test_a_flag_that_was_off_leaves_active_units_in_their_first_arm(logs):
 def test_an_arm_that_logs_exposure_late_is_invalid(logs):
     assert logs.result("late_log").lift == pytest.approx(-0.1)
     assert logs.decision("late_log").verdict == "invalid"
-    assert "10.00% of B had an event in the minute before" in logs.check("late_log", "exposure_timing").message
+    assert "B has 50.0% of the units and 100.0% of the activity" in logs.check("late_log", "exposure_timing").message
+    assert logs.check("late_after_trigger", "exposure_timing").status == "fail"
     assert logs.check("prompt_log", "exposure_timing").status == "pass"
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from support.cases import Readout
-from support.project import metric
+from support.project import Project, metric, source
 
 # Each experiment has 60 days to itself, so that a correction to its rows is no other's.
 NAMES = ["oldest", "fraud", "late_rows", "swapped", "reassigned", "untouched"]
@@ -111,3 +111,49 @@ def test_200_results_are_not_computed_again_for_an_erased_user_and_a_new_metric(
     assert (len(kept), set(kept.query("metric == 'never'").verdict)) == (400, {"invalid"})
     assert project.sql("from poststrat__decisions order by all").equals(kept)
     assert project.sql("from int_poststrat__input_days").empty
+
+
+PURGE = "delete from app.events where event_at < '2026-03-05'; update app.events set amount = amount + unit_id % 2"
+
+
+@pytest.fixture(scope="module")
+def kept(tmp_path_factory):
+    """A result that was kept a week after its end, and its warehouse's file. The events begin with one stray row."""
+    project = Project(tmp_path_factory.mktemp("kept")).load(
+        population="select range as unit_id from range(200)",
+        experiments="""
+            select 'test' as experiment_id, range as variant, range = 0 as is_control, 1 as planned_share,
+                date '2026-03-02' as start_date, date '2026-03-15' as end_date
+            from range(2)""",
+        assignments="""
+            select 'test' as experiment_id, unit_id, unit_id % 2 as variant, timestamp '2026-03-02 02:00' as assigned_at
+            from app.population""",
+        events="""
+            select unit_id, timestamp '2026-02-01 12:00' + to_days(day::int) as event_at,
+                (1 + hash(unit_id, day) % 9)::double as amount
+            from app.population, range(43) as days (day)
+            union all select 1, timestamp '2026-01-31', 999""",
+        other="from app.events limit 0",
+    )
+    project.set(as_of="2026-03-22", metrics=[metric(), metric("other", events=source("other"))]).dbt("run")
+    return project, project.database.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("change", "is_replaced"),
+    [
+        ("insert into app.other from app.events", True),
+        ("update app.assignments set assigned_at = assigned_at - interval 5 hour", True),
+        ("delete from app.events where amount = 999; update app.events set amount = amount + unit_id % 2", True),
+        (f"{PURGE}; insert into app.events values (1, '1970-01-01', 5), (1, '2026-02-03', 5)", False),
+        ("delete from app.events where event_at < '2026-02-02' or unit_id = 3", False),
+    ],
+    ids=["an empty table is loaded", "moved before the start", "a stray first row", "stray rows", "and an erasure"],
+)
+def test_a_purge_is_told_from_a_correction(kept, change, is_replaced):
+    project, database = kept
+    project.database.write_bytes(database)
+    project.sql(change)
+    project.dbt("run")
+    assert project.read("kept_results").keep_number.max() == 1 + is_replaced
+    assert ("replaced_result" if is_replaced else "kept_result") in set(project.read("checks").check_name)

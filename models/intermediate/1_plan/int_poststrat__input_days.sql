@@ -3,6 +3,7 @@
 {%- set schedule = ref('poststrat', 'int_poststrat__schedule') %}
 {%- set started = poststrat.fetch_values(schedule, 'experiment_id', "state = 'started'") %}
 {%- set metrics = poststrat.event_metrics() %}
+{%- set midnight = poststrat.to_timestamp('cast(event_at as date)') %}
 {#- Only a result that is kept needs checksums. -#}
 {%- set row_hash = 'row_hash' if poststrat.fetch_values(schedule, 'state', "state = 'started' and has_ended") else 0 %}
 
@@ -30,12 +31,15 @@ source_days as (
         count(*) as all_rows,
         count(case when is_counted then 1 end) as counted_rows,
         count(case when is_counted and (unit_id is null or event_at is null) then 1 end) as incomplete_rows,
-        count(case when event_at = {{ poststrat.to_timestamp('cast(event_at as date)') }} then 1 end) as midnight_rows,
         {%- for metric in metrics %}
         {%- set value = 'value_' ~ metric.number %}
         {%- set finite = 'case when ' ~ poststrat.is_finite(value) ~ ' then ' ~ value ~ ' end' %}
         count(case when {{ value }} <> 0 and unit_id is not null then 1 end) as rows_{{ metric.number }},
-        {{ 'avg(sqrt(sqrt(abs(nullif(' ~ finite ~ ', 0)))))' if metric.aggregation == 'sum' else 1 }} as root_{{ metric.number }},
+        count(case when {{ value }} <> 0 and event_at = {{ midnight }} then 1 end) as midnight_{{ metric.number }},
+        {%- for name, merge in [('root', 'avg'), ('least_root', 'min')] %}
+        {{ merge ~ '(sqrt(sqrt(abs(nullif(' ~ finite ~ ', 0)))))' if metric.aggregation == 'sum' else 1 }}
+            as {{ name }}_{{ metric.number }},
+        {%- endfor %}
         sum({{ row_hash }} * {{ finite }}) as checksum_{{ metric.number }},
         {%- endfor %}
         max(event_at) as last_at
@@ -56,6 +60,7 @@ select
     {{ poststrat.to_integer('null') }} as midnight_rows,
     case when variants.arm is null then 0 else logged.all_rows - logged.incomplete_rows end as metric_rows,
     {{ poststrat.to_float('null') }} as typical_amount,
+    {{ poststrat.to_float('null') }} as least_amount,
     {{ poststrat.to_float('logged.checksum * variants.arm') }} as checksum,
     extract(hour from logged.last_at) as last_hour,
     experiments.experiment_number,
@@ -79,10 +84,11 @@ select
     days.all_rows,
     days.counted_rows,
     days.incomplete_rows,
-    days.midnight_rows,
+    {{ poststrat.metric_column('metrics.metric_number', 'days.midnight', metrics) }} as midnight_rows,
     {{ poststrat.metric_column('metrics.metric_number', 'days.rows', metrics) }} as metric_rows,
     -- A mean of fourth roots, which one huge amount hardly moves, and which costs far less than one of logarithms.
     power({{ poststrat.metric_column('metrics.metric_number', 'days.root', metrics) }}, 4) as typical_amount,
+    power({{ poststrat.metric_column('metrics.metric_number', 'days.least_root', metrics) }}, 4) as least_amount,
     coalesce({{ poststrat.metric_column('metrics.metric_number', 'days.checksum', metrics) }}, 0) as checksum,
     extract(hour from days.last_at) as last_hour,
     null as experiment_number,

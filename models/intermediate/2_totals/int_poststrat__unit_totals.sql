@@ -13,14 +13,24 @@
 
 {#- Where nearly all rows are at midnight, each is a day's total, which counts whole on the day of a unit's exposure. -#}
 {%- set input_days = ref('poststrat', 'int_poststrat__input_days') %}
-{%- set daily_sources = poststrat.fetch_rows(
+{%- set daily_totals = poststrat.fetch_rows(
     input_days,
-    'select source_number from ' ~ input_days
-    ~ ' where source_number > 0 group by source_number having sum(midnight_rows) > 0.9 * sum(all_rows) order by 1',
+    'select metric_number from ' ~ input_days ~ ' group by metric_number having sum(midnight_rows) > 0.9 * sum(metric_rows)',
 ) | map('first') | list %}
-{%- set is_after %}
-    (events.event_at >= windows.assigned_at
-    {%- if daily_sources %} or (events.event_at = windows.joined_at and events.source_number in ({{ daily_sources | join(', ') }})){% endif %})
+{%- set after, lead_up = {}, {} %}
+{%- for metric in metrics %}
+    {%- set since = 'windows.joined_at' if metric.number in daily_totals else 'windows.assigned_at' %}
+    {%- do after.update({metric.number: 'events.event_at >= ' ~ since}) %}
+    {%- do lead_up.update({metric.number: 'events.event_at < ' ~ since ~ ' and events.event_at >= windows.lead_up_start'}) %}
+{%- endfor %}
+
+{#- An event just before exposure counts the more the closer it is, since the usual traffic of a longer time is more noise. -#}
+{%- set closeness %}
+    case
+        when events.event_at >= {{ poststrat.add_seconds('windows.assigned_at', -60) }} then 30
+        when events.event_at >= {{ poststrat.add_seconds('windows.assigned_at', -3600) }} then 3
+        else 1
+    end
 {%- endset %}
 
 {%- set dates %}
@@ -43,6 +53,7 @@ with totals as (
             unit_rows.assigned_at,
             unit_rows.joined_on,
             {{ poststrat.to_timestamp('unit_rows.joined_on') }} as joined_at,
+            {{ poststrat.add_seconds('unit_rows.assigned_at', -6 * 3600) }} as lead_up_start,
             {%- for day in ['pre_period_start', 'start_date', 'window_end'] %}
             {{ poststrat.to_timestamp('experiments.' ~ day) }} as {{ day }}{{ ',' if not loop.last }}
             {%- endfor %}
@@ -56,8 +67,8 @@ with totals as (
         windows=windows,
         on='events.unit_id = windows.unit_id and events.event_at >= windows.pre_period_start and events.event_at < windows.window_end',
         keys=keys,
-        spans={'before': 'events.event_at < windows.start_date', 'after': is_after},
-        latest={'last_before': 'not ' ~ is_after},
+        spans={'before': 'events.event_at < windows.start_date', 'after': after, 'lead_up': lead_up},
+        scores={'lead_up': closeness},
         metrics=metrics,
     ) }}
     {%- endfor %}
@@ -82,10 +93,9 @@ valid_totals as (
     select
         experiment_number,
         unit_id,
-        {%- for span, merge in [('before', 'sum'), ('after', 'sum'), ('last_before', 'max')] %}
+        {%- for span in ['before', 'after', 'lead_up'] %}
         {%- for metric in metrics %}
-        {{ merge }}({{ span }}_{{ metric.number }}) over ({{ so_far }} rows unbounded preceding)
-            as {{ span }}_{{ metric.number }},
+        sum({{ span }}_{{ metric.number }}) over ({{ so_far }} rows unbounded preceding) as {{ span }}_{{ metric.number }},
         {%- endfor %}
         {%- endfor %}
         counted_on as valid_from,
@@ -110,13 +120,7 @@ select
     {%- endfor %}
     {%- endfor %}
     {%- for metric in metrics %}
-    -- How many of the lead times hold the unit's last event before its exposure.
-    case
-        {%- for time in poststrat.lead_times() | reverse %}
-        when totals.last_before_{{ metric.number }} >= {{ poststrat.add_seconds('unit_rows.assigned_at', -time.seconds) }}
-            then {{ loop.revindex }}
-        {%- endfor %}
-    end as nearness_{{ metric.number }},
+    totals.lead_up_{{ metric.number }},
     {%- endfor %}
     coalesce(totals.valid_from, unit_rows.joined_on) as valid_from,
     totals.valid_until,

@@ -23,8 +23,8 @@ sizes as (
         {{ series | join(', ') }},
         sum(case when is_in_test then day_rows end) as test_rows,
         count(case when is_missing then 1 end) as missing_days,
-        -- With less than a week of daily rows to go by, only a gap that takes most of the test is sure to be a fault.
-        sum(case when fault = 'missing' and is_daily then usual_rows end)
+        -- With less than a week of daily rows to go by, only a week's gap that takes most of the test is sure to be a fault.
+        sum(case when fault = 'missing' and is_daily and (has_known_rhythm or gap_days >= 7) then usual_rows end)
         > sum(case when is_in_test then usual_rows * case when has_known_rhythm then 0.2 else 0.7 end end) as lacks_much
     from faults
     group by {{ series | join(', ') }}

@@ -48,7 +48,12 @@ totals as (
 contrasts as {{ poststrat.once() }} (
     select
         *,
-        {{ poststrat.share_z('hits', 'units', 'observed', 'all_units') }} as z_score
+        sqrt({{ poststrat.deviance([
+            ('hits', 'units * observed / all_units'),
+            ('units - hits', 'units * (all_units - observed) / all_units'),
+            ('observed - hits', '(all_units - units) * observed / all_units'),
+            ('all_units - units - observed + hits', '(all_units - units) * (all_units - observed) / all_units'),
+        ]) }}) as z_score
     from (
         select
             totals.*,

@@ -1,7 +1,6 @@
 {{ config(enabled=poststrat.is_on(), materialized='ephemeral') }}
 
 {%- set metrics = poststrat.event_metrics() %}
-{%- set lead_times = poststrat.lead_times() %}
 {%- set series = 'experiment_number, metric_number' %}
 
 -- Nothing before a unit's exposure can depend on its arm, unless one arm logs its exposures later than another.
@@ -10,11 +9,12 @@ with arms as (
         experiment_number,
         arm,
         {%- for metric in metrics %}
-        {%- for _ in lead_times %}
-        count(case when nearness_{{ metric.number }} >= {{ loop.index }} then 1 end) as near_{{ loop.index }}_{{ metric.number }},
+        {%- set score = poststrat.to_float('lead_up_' ~ metric.number) %}
+        count({{ score }}) as active_{{ metric.number }},
+        sum({{ score }}) as score_{{ metric.number }},
+        sum({{ score }} * {{ score }}) as squares_{{ metric.number }},
         {%- endfor %}
-        {%- endfor %}
-        sum(units) as units
+        {{ poststrat.to_float('sum(units)') }} as units
     from {{ ref('poststrat', 'int_poststrat__unit_totals') }}
     where valid_until is null
     group by experiment_number, arm
@@ -25,47 +25,44 @@ cells as (
         arms.experiment_number,
         arms.arm,
         metrics.metric_number,
-        leads.number as lead_number,
-        {{ poststrat.to_float('arms.units') }} as units,
-        case leads.number
-            {%- for _ in lead_times %}
-            {%- set hits = poststrat.metric_column('metrics.metric_number', 'arms.near_' ~ loop.index, metrics) %}
-            when {{ loop.index0 }} then {{ poststrat.to_float(hits) }}
-            {%- endfor %}
-        end as hits
+        {%- for name in ['active', 'score', 'squares'] %}
+        coalesce({{ poststrat.metric_column('metrics.metric_number', 'arms.' ~ name, metrics) }}, 0) as {{ name }},
+        {%- endfor %}
+        arms.units
     from arms
     cross join ({{ poststrat.metric_table() }}) as metrics
-    cross join ({{ poststrat.numbers(lead_times | length) }}) as leads
     where metrics.aggregation <> 'ratio'
 ),
 
 totals as (
     select
         *,
-        sum(hits) over (partition by {{ series }}, lead_number) as all_hits,
-        sum(units) over (partition by {{ series }}, lead_number) as all_units,
-        count(*) over (partition by {{ series }}, lead_number) as arms
+        {%- for name in ['active', 'score', 'squares', 'units'] %}
+        sum({{ name }}) over (partition by {{ series }}) as all_{{ name }},
+        {%- endfor %}
+        count(*) over (partition by {{ series }}) as arms
     from cells
 ),
 
+-- A quasi-Poisson test of each arm against the rest: the deviance, over the scores' ratio of variance to mean.
 scores as {{ poststrat.once() }} (
     select
         *,
-        {{ poststrat.share_z('hits', 'units', 'all_hits', 'all_units') }} as z_score,
-        -- Lead times that hold the same units are one test.
-        dense_rank() over (partition by {{ series }} order by all_hits) as test_number
+        sqrt(
+            {{ poststrat.deviance([
+                ('score', 'all_score * units / all_units'), ('all_score - score', 'all_score * (all_units - units) / all_units'),
+            ]) }}
+            / (all_squares / all_score - all_score / all_units)
+        ) as z_score
     from totals
-    where all_hits >= 10 and arms > 1
+    where all_active >= 10 and arms > 1 and all_squares * all_units > 1.000001 * all_score * all_score
 ),
 
 ranked as {{ poststrat.once() }} (
     select
         *,
-        2 * {{ poststrat.normal_tail('z_score') }} * max(test_number) over (partition by {{ series }})
-        * case when arms = 2 then 1 else arms end as p_value,
-        row_number() over (
-            partition by {{ series }}, sign(lead_number) order by floor(z_score * 1e6 + 0.5) desc, lead_number desc, arm desc
-        ) as place
+        2 * {{ poststrat.normal_tail('z_score') }} * case when arms = 2 then 1 else arms end as p_value,
+        row_number() over (partition by {{ series }} order by floor(z_score * 1e6 + 0.5) desc, arm desc) as place
     from scores
 )
 
@@ -73,21 +70,15 @@ select
     plan_rows.experiment_number,
     plan_rows.metric_number,
     'exposure_timing' as check_name,
-    -- Over a whole day the cause is less certain: the treatment may start a little before any arm logs it.
-    case when not coalesce(ranked.p_value < 0.001, false) then 'pass' when ranked.lead_number = 0 then 'warn' else 'fail' end
-        as status,
+    case when ranked.p_value < 0.001 then 'fail' else 'pass' end as status,
     {{ poststrat.clip('ranked.p_value', '1') }} as check_value,
     case
         when ranked.p_value < 0.001
-            then 'The arms differ just before exposure: ' || {{ poststrat.show_percent('ranked.hits / ranked.units', 2) }}
-                || ' of ' || variants.variant || ' had an event in the ' || case ranked.lead_number
-                    {%- for time in lead_times %}
-                    when {{ loop.index0 }} then '{{ time.name }}'
-                    {%- endfor %}
-                end || ' before it, against '
-                || {{ poststrat.show_percent('(ranked.all_hits - ranked.hits) / (ranked.all_units - ranked.units)', 2) }}
-                || ' of the others, ' || {{ poststrat.show_p('ranked.p_value') }} || '. An arm that logs exposure late loses '
-                || 'those events: log it at the same point in every arm, before anything differs.'
+            then 'The arms differ just before exposure: ' || variants.variant || ' has '
+                || {{ poststrat.show_percent('ranked.units / ranked.all_units') }} || ' of the units and '
+                || {{ poststrat.show_percent('ranked.score / ranked.all_score') }} || ' of the activity then, '
+                || {{ poststrat.show_p('ranked.p_value') }} || '. An arm that logs exposure late loses the events in between: '
+                || 'log it at the same point in every arm, before anything differs.'
         else 'The arms were alike just before exposure.'
     end as message,
     ranked.p_value as priority
