@@ -73,11 +73,11 @@ to_keep as {{ poststrat.once() }} (
 
 -- A result of format version 1 gains the ledger of its own metrics, once.
 ledger as (
-    select entries.*
+    select distinct entries.*
     from ({{ ledger }}) as entries
-    left join (select distinct experiment_id, 'the events of ' || metric as subject from {{ published.decisions }}) as metrics
-        on {{ poststrat.same_keys('entries', 'metrics', ['experiment_id', 'subject']) }}
-    where metrics.subject is not null or entries.subject not like 'the events of %'
+    left join {{ published.decisions }} as decisions
+        on entries.experiment_id = decisions.experiment_id and entries.subject = 'the events of ' || decisions.metric
+    where decisions.metric is not null or entries.subject not like 'the events of %'
 )
 
 {%- for kind, rows in [('ledger', 'ledger')] + copied %}
@@ -95,7 +95,8 @@ select
     2 as format_version,
     {{ poststrat.date_literal(poststrat.today()) }} as kept_on
 from to_keep
-inner join {{ rows }} as new_rows on to_keep.experiment_id = new_rows.experiment_id{{ ' and to_keep.is_new' if kind in published }}
+inner join {{ rows }} as new_rows
+    on to_keep.experiment_id = new_rows.experiment_id{{ ' and to_keep.is_new' if kind in published }}
 {%- endfor %}
 
 {%- if stored and not is_incremental() %}

@@ -1,4 +1,4 @@
-{{ config(enabled=poststrat.is_on()) }}
+{{ config(enabled=poststrat.is_on(), materialized='ephemeral') }}
 
 with cells as (
     {{ poststrat.select_cells(

@@ -28,7 +28,8 @@ declared as (
     -- Planning analyses the test of this length that would have ended on the last day. It has no id.
     union all
     select
-        null, 2, {{ poststrat.add_days('last_day', 1 - days) }}, last_day, null, null, null, false, false, null, null  -- noqa: AL03
+        null, 2, {{ poststrat.add_days('last_day', 1 - days) }}, last_day,  -- noqa: AL03
+        null, null, null, false, false, null, null
     from build_day
     {%- endfor %}
 ),
@@ -65,6 +66,12 @@ with_defaults as (
 fingerprints as (
     {{ poststrat.experiment_fingerprints(variants, ref('poststrat', 'stg_poststrat__thresholds')) }}
 ),
+{%- if poststrat.kept_store() %}
+
+edited as (
+    {{ poststrat.edited_experiments('fingerprints', 'declared', variants) }}
+),
+{%- endif %}
 
 with_records as (
     select
@@ -94,8 +101,7 @@ with_records as (
     left join fingerprints on experiments.experiment_id = fingerprints.experiment_id
     left join ({{ poststrat.kept_records() }}) as records on experiments.experiment_id = records.experiment_id
     {%- if poststrat.kept_store() %}
-    left join ({{ poststrat.edited_experiments('fingerprints', 'declared', variants) }}) as edited
-        on experiments.experiment_id = edited.experiment_id
+    left join edited on experiments.experiment_id = edited.experiment_id
     {%- endif %}
 )
 

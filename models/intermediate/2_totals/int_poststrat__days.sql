@@ -64,11 +64,11 @@ days as (
     where series.metric_number > 0 or calendar.is_in_test
 ),
 
--- What is usual is learnt from the pre-period where that has two weeks of rows, so that a long fault cannot become it.
+-- What is usual is learnt from the pre-period where that has a week of rows, so that a long fault cannot become it.
 learning as (
     select
         *,
-        not is_in_test or count(case when day_rows > 0 and not is_in_test then 1 end) {{ whole }} < 14 as is_reference
+        not is_in_test or count(case when day_rows > 0 and not is_in_test then 1 end) {{ whole }} < 7 as is_reference
     from days
 ),
 
@@ -185,8 +185,8 @@ select
     is_empty and not is_daily and gap_days >= 7 and gap_rows >= 15 as is_lull,
     case
         when filled_days = 0 then true
-        -- Beside full days, a seventh of the usual rows is no season.
-        when not is_empty then is_open and has_full_day and has_known_rhythm and 7 * day_rows < full_rows and is_short
+        -- Beside full days, a fifth of the usual rows is no season.
+        when not is_empty then is_open and has_full_day and has_known_rhythm and 5 * day_rows < full_rows and is_short
         -- A new metric may grow from a trickle.
         when run_number = 0 and day_rows > 0 then false
         -- Chance leaves days that should have held 15 rows empty far less than one time in a thousand.

@@ -1,7 +1,7 @@
 {{ config(enabled=poststrat.is_on()) }}
 
 {%- set analyses = ref('poststrat', 'int_poststrat__analyses') %}
-{%- set tiers = ref('poststrat', 'int_poststrat__tiers') %}
+{%- set thresholds = ref('poststrat', 'int_poststrat__thresholds') %}
 {%- set metrics = poststrat.event_metrics() %}
 {%- set parts = {
     'pre_value': ('before', 'stratifier_number'),
@@ -17,6 +17,8 @@
     (
         select
             analyses.analysis_id,
+            analyses.experiment_number,
+            analyses.stratifier_number,
             analyses.is_ratio,
             totals.arm,
             totals.unit_id,
@@ -41,15 +43,19 @@ with folded as (
     where not ({{ has_nothing }})
     -- The units that have nothing for a metric fold into one row with their count.
     union all
-    select analysis_id, is_ratio, arm, null, 0, 0, 0, 0, 0, {{ poststrat.to_integer('sum(units)') }}  -- noqa: AL03
+    select
+        analysis_id, experiment_number, stratifier_number, is_ratio, arm,  -- noqa: LT09
+        null, 0, 0, 0, 0, 0, {{ poststrat.to_integer('sum(units)') }}  -- noqa: AL03
     from {{ picked }}
     where {{ has_nothing }}
-    group by analysis_id, is_ratio, arm
+    group by analysis_id, experiment_number, stratifier_number, is_ratio, arm
 ),
 
 settled as (
     select
         analysis_id,
+        experiment_number,
+        stratifier_number,
         arm,
         unit_id,
         units,
@@ -62,7 +68,9 @@ settled as (
 ),
 
 stratified as (
-    {{ poststrat.assign_strata('settled', tiers, most_tiers=poststrat.most_tiers(tiers)) }}
+    {{ poststrat.assign_strata(
+        'settled', thresholds, ['experiment_number', 'stratifier_number'], poststrat.most_tiers(thresholds)
+    ) }}
 )
 
 {%- set carried = ['tier', 'non_finite_units', 'outcome', 'denominator', 'covariate', 'covariate_denominator'] %}
