@@ -59,9 +59,10 @@
         {% set expected = 'a list' %}
         {% set value = given if is_list else none %}
 
-    {% elif rule == 'aggregation' %}
-        {% set expected = 'sum, count or any' %}
-        {% set value = text | lower if text | lower in ['sum', 'count', 'any'] else none %}
+    {% elif rule in ['aggregation', 'method'] %}
+        {% set choices = ['sum', 'count', 'any'] if rule == 'aggregation' else poststrat.methods() | map('first') | list %}
+        {% set expected = choices[:-1] | join(', ') ~ ' or ' ~ choices[-1] %}
+        {% set value = text | lower if text | lower in choices else none %}
 
     {% else %}
         {% set expected = 'a name' if rule == 'name' else 'a SQL expression' %}

@@ -10,6 +10,7 @@
         'thresholds': (none, 'input'),
         'metrics': ([], 'list'),
         'as_of': (none, 'date'),
+        'method': ('post_stratified', 'method'),
         'pre_period_days': (30, 'days'),
         'tail_percentile': (0.9999, 'tail_percentile'),
         'winsor_percentile': (0.99999, 'winsor_percentile'),

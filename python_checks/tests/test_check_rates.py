@@ -11,7 +11,8 @@ import pytest
 from scipy import stats
 
 from support import lifelike
-from support.faults import FAULTS
+from support.faults import FAULTS, favour_payers
+from support.project import metric
 
 IS_FULL = os.environ.get("GUARDRAILS") == "full"
 GRAVITY = {"pass": 0, "warn": 1, "fail": 2}
@@ -42,6 +43,22 @@ def test_clean_experiments_are_seldom_invalid_or_warned_about(project):
     assert decisions.experiment_id.nunique() == count
     assert counts["invalid"] <= (0.01 * count if IS_FULL else stats.binom.ppf(0.99, count, 0.01))
     assert counts["warned"] <= (0.15 * count if IS_FULL else stats.binom.ppf(0.99, count, 0.15))
+
+
+def test_ten_experiments_of_30_metrics_draw_few_warnings(project):
+    """Each metric is a part of the purchases. Payers are more likely to be exposed, which all the metrics share."""
+    random = np.random.default_rng(30)
+    trials = [lifelike.Trial(random, str(slot), slot, 60_000, entry="by activity") for slot in range(10)]
+    for trial in trials:
+        favour_payers(trial, 1.5)
+    parts = [metric(f"part_{n}", filter=f"hash(event_at, {n}) % {n + 2} = 0") for n in range(27)]
+    checks, decisions = lifelike.build(project, trials, lifelike.METRICS + parts)
+    warnings = checks[checks.status == "warn"]
+    print(warnings.check_name.value_counts(), len(warnings))
+
+    assert len(decisions) == 300
+    for name in ["exposure_mix", "thresholds_frozen"]:
+        assert sorted(warnings[warnings.check_name == name].experiment_id) == [trial.name for trial in trials]
 
 
 def planted(project, random, cases):

@@ -149,7 +149,7 @@ def test_mistakes_in_metrics_and_columns(project):
 def test_garbage_in_any_setting_is_named_without_a_traceback(project, shift):
     """The metrics take every kind of garbage in every key, and the other settings take the kinds in turn."""
     numbers = ["pre_period_days", "tail_percentile", "winsor_percentile", "min_stratum_units", "alpha", "power"]
-    names = [*numbers, "as_of", "aa_replays", "planning_days", "planning_shares", "population", "thresholds"]
+    names = [*numbers, "as_of", "aa_replays", "planning_days", "planning_shares", "population", "thresholds", "method"]
     settings = {name: GARBAGE[(number + 2 * shift) % len(GARBAGE)] for number, name in enumerate(names)}
     settings |= dict.fromkeys(["segments", "aa_experiments", "daily", "planning"], GARBAGE[3 + shift % 2])
     keys = ["name", "events", "unit_id", "timestamp", "value", "filter", "aggregation", "numerator", "denominator"]

@@ -171,6 +171,20 @@ def test_the_primary_method(readout, experiment, name, method):
     assert readout.decision(experiment, name).method == method
 
 
+def test_an_experiment_overrules_a_metrics_method_and_that_the_projects(project):
+    cases = Cases()
+    for name, columns in [("plain", {}), ("aimed", {"targets_tail": True}), ("named", {"primary_method": "raw"})]:
+        cases.add(name, steady(20), steady(30), **columns)
+    ratio = {"name": "ratio", "numerator": "revenue", "denominator": "orders"}
+    metrics = [metric(), metric("orders", aggregation="count", method="Winsorized_CUPED"), ratio]
+    decisions = cases.load(project).set(method="precision_weighted", metrics=metrics).build().read("decisions")
+    assert decisions.sort_values("metric").groupby("experiment_id").method.agg(list).to_dict() == {
+        "plain": ["winsorized_cuped", "post_stratified_exposed", "precision_weighted"],
+        "aimed": ["cuped"] * 3,
+        "named": ["raw"] * 3,
+    }
+
+
 @pytest.mark.parametrize(
     ("experiment", "objection"),
     [

@@ -44,6 +44,7 @@ select
     experiments.*,
     metrics.*,
     metrics.aggregation = 'ratio' as is_ratio,
+    coalesce(experiments.experiment_method, metrics.metric_method) as named_method,
     {{ poststrat.to_text(
         "case when metrics.metric_number = experiments.primary_metric_number then 'primary' else 'secondary' end"
     ) }} as role,

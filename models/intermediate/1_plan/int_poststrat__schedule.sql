@@ -48,7 +48,7 @@ with_defaults as (
             as pre_period_days,
         coalesce(metrics.metric_number, 1) as primary_metric_number,
         -- Capping and strata mute the top spenders, so a test aimed at them is read without either.
-        coalesce(declared.primary_method, case when declared.targets_tail then 'cuped' end) as named_method,
+        coalesce(declared.primary_method, case when declared.targets_tail then 'cuped' end) as experiment_method,
         coalesce(declared.stopping_rule, 'fixed') as stopping_rule,
         declared.targets_tail,
         declared.allow_unusual_days,

@@ -3,8 +3,7 @@
 {%- set experiments = ref('poststrat', 'int_poststrat__experiments') %}
 {%- set series = 'experiment_number, metric_number' %}
 {%- set whole = 'over (partition by ' ~ series ~ ')' %}
-{%- set in_order = 'partition by ' ~ series ~ ' order by read_on' %}
-{%- set weekday = series ~ ', weekday' %}
+{%- set was_empty = poststrat.to_float('case when is_empty then 1 else 0 end') %}
 {%- set run = 'over (partition by ' ~ series ~ ', run_number)' %}
 
 with calendar as (
@@ -64,90 +63,9 @@ days as (
     where series.metric_number > 0 or calendar.is_in_test
 ),
 
--- What is usual is learnt from the pre-period where that has a week of rows, so that a long fault cannot become it.
-learning as (
-    select
-        *,
-        not is_in_test or count(case when day_rows > 0 and not is_in_test then 1 end) {{ whole }} < 7 as is_reference
-    from days
+compared as (
+    {{ poststrat.usual_days('days', series) }}
 ),
-
-busy_levels as ({{ poststrat.with_quantile(
-    'learning', 'busy_rows', 'case when is_reference then nullif(day_rows, 0) end', series, 0.75
-) }}),
-
-usual_amounts as ({{ poststrat.with_quantile(
-    'busy_levels', 'usual_amount', 'case when is_reference then typical_amount end', series, 0.5
-) }}),
-
-usual_hours as ({{ poststrat.with_quantile('usual_amounts', 'usual_hour', 'last_hour', series, 0.5) }}),
-
--- A trickle counts as nothing. A run is a day with rows, and the empty days that follow it.
-runs as (
-    select
-        *,
-        not coalesce(20 * day_rows >= busy_rows, false) as is_empty,
-        count(case when 20 * day_rows >= busy_rows then 1 end) over ({{ in_order }} rows unbounded preceding) as run_number,
-        20 * day_rows >= busy_rows and 20 * lag(day_rows) over ({{ in_order }}) >= busy_rows
-        and is_in_test = lag(is_in_test) over ({{ in_order }}) as follows_rows
-    from usual_hours
-),
-
-gaps as (
-    select
-        *,
-        count(case when is_empty then 1 end) {{ run }} as gap_days,
-        max(day_rows) {{ run }} as rows_before_gap,
-        max(run_number) {{ whole }} as filled_days,
-        count(case when run_number > 0 then 1 end) {{ whole }} as days_since_first,
-        count(case when follows_rows then 1 end) {{ whole }} >= 6 as has_known_rhythm,
-        -- Rows that never come on two days in a row come in batches, and nothing says when the next was due.
-        count(case when follows_rows then 1 end) {{ whole }} > 0
-        -- So do those that fill a few days in a row and then few others, as monthly billing does.
-        and not (
-            count(case when follows_rows and not is_in_test then 1 end) {{ whole }} > 0
-            and 4 * count(case when not is_empty and not is_in_test then 1 end) {{ whole }}
-            < count(case when run_number > 0 and not is_in_test then 1 end) {{ whole }}
-        ) as is_daily
-    from runs
-),
-
--- A short gap may be a shop's day of rest, so it counts towards what is usual on its weekday. A long one does not.
-rhythm as (
-    select
-        *,
-        case
-            when not is_reference then null
-            when not is_empty or (run_number > 0 and (gap_days <= 2 or (gap_days < 7 and 3 * gap_days <= days_since_first)))
-                then day_rows
-        end as ordinary_rows
-    from gaps
-),
-
-weekdays as ({{ poststrat.with_quantile('rhythm', 'weekday_rows', 'ordinary_rows', weekday, 0.5) }}),
-
-expectations as (
-    select
-        *,
-        case
-            when is_daily then coalesce(weekday_rows, busy_rows)
-            else sum(day_rows) {{ whole }} / count(*) {{ whole }}
-        end as usual_rows,
-        -- With fewer than three of a weekday, the median may itself be the odd day.
-        case when count(ordinary_rows) over (partition by {{ weekday }}) >= 3 then weekday_rows end as sure_rows,
-        case when count(ordinary_rows) over (partition by {{ weekday }}) >= 3 then weekday_rows else busy_rows end as full_rows,
-        min(ordinary_rows) over (partition by {{ weekday }}) as least_rows,
-        is_daily and 20 * coalesce(weekday_rows, busy_rows) >= busy_rows as is_open
-    from weekdays
-),
-
-spreads as ({{ poststrat.with_quantile(
-    'expectations',
-    'spread',
-    'case when is_reference and not is_empty then abs(day_rows / nullif(full_rows, 0) - 1) end',
-    series,
-    0.75,
-) }}),
 
 chances as (
     select
@@ -158,13 +76,11 @@ chances as (
         sum(case when is_empty then usual_rows end) {{ run }} as gap_rows,
         count(case when is_empty and is_open then 1 end) {{ run }} as open_gap_days,
         -- How often this series had an empty day anyway, before the test.
-        avg(case when is_open and not is_in_test and ordinary_rows is not null then {{ poststrat.to_float(
-            'case when is_empty then 1 else 0 end'
-        ) }} end) {{ whole }} as empty_share,
+        avg(case when is_open and not is_in_test and ordinary_rows is not null then {{ was_empty }} end) {{ whole }}
+            as empty_share,
         count(typical_amount) {{ whole }} as measured_days,
-        count(case when is_in_test and 2 * day_rows >= busy_rows then 1 end) {{ whole }} > 0 as has_full_day,
-        coalesce(sure_rows, least_rows, busy_rows) as modest_rows
-    from spreads
+        count(case when is_in_test and 2 * day_rows >= busy_rows then 1 end) {{ whole }} > 0 as has_full_day
+    from compared
 )
 
 select

@@ -10,7 +10,7 @@ with faults as (
         case
             when days.is_missing and days.is_in_test then 'missing'
             when days.is_in_test and (days.is_short or (days.ends_early and days.read_on = experiments.as_of)) then 'partial'
-            when days.is_missing and coalesce(experiments.named_method, '') <> 'raw' then 'missing_before'
+            when days.is_missing then 'missing_before'
         end as fault
     from {{ days }} as days
     inner join {{ ref('poststrat', 'int_poststrat__experiments') }} as experiments
@@ -42,6 +42,7 @@ select
     case
         when sizes.test_rows = 0 then 'fail'
         when listings.fault = 'missing' and sizes.lacks_much and not plan_rows.allow_unusual_days then 'fail'
+        when listings.fault = 'missing_before' and plan_rows.named_method = 'raw' then 'pass'
         when listings.fault is not null then 'warn'
         else 'pass'
     end as status,

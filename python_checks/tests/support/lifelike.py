@@ -82,14 +82,14 @@ def clean_trial(random, name, slot):
     )
 
 
-def build(project, trials):
+def build(project, trials, metrics=METRICS):
     """The checks and decisions of the trials. None is kept, so the project can be built again with others."""
 
     def table(part):
         return pd.concat(getattr(trial, part).assign(experiment_id=trial.name) for trial in trials)
 
     experiments = table("design")
-    project.set(metrics=METRICS, as_of=str(max(trial.day(DAYS - 1) for trial in trials).date()), late_days=36600).load(
+    project.set(metrics=metrics, as_of=str(max(trial.day(DAYS - 1) for trial in trials).date()), late_days=36600).load(
         experiments=experiments.assign(is_control=experiments.variant == "A"),
         assignments=table("assignments"),
         events=table("events").drop(columns="experiment_id"),
