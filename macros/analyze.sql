@@ -1,9 +1,11 @@
 {#-
-    All six methods over a table with one row per unit, which is its own population.
+    Every method over a table with one row per unit, which is its own population.
 
     relation     a ref(), a source(), or the name of a table or CTE
     variant      the column with each unit's arm; `control` is the control's value in it
     outcome      a column or SQL expression; so are pre_period, denominator, pre_period_denominator and stratify_by
+    covariates   columns known before exposure, for the forecast
+    exposure     how long each unit was in the test, for the forecast
     unit_id      the column that must not repeat. By default the table's one id column; false skips the check.
 
     The other arguments default to the poststrat_ vars of the same name, and those to their usual defaults.
@@ -11,11 +13,12 @@
 -#}
 {% macro analyze(
     relation, variant, control, outcome, pre_period=none, unit_id=none, denominator=none, pre_period_denominator=none,
-    stratify_by=none, alpha=none, power=none, tail_percentile=none, winsor_percentile=none, min_stratum_units=none
+    stratify_by=none, alpha=none, power=none, tail_percentile=none, winsor_percentile=none, min_stratum_units=none,
+    method=none, covariates=[], exposure=none
 ) %}
 {%- set settings = poststrat.analyze_settings({
     'alpha': alpha, 'power': power, 'tail_percentile': tail_percentile, 'winsor_percentile': winsor_percentile,
-    'min_stratum_units': min_stratum_units,
+    'min_stratum_units': min_stratum_units, 'method': method,
 }) -%}
 {%- if execute and denominator is not none and (pre_period is none) != (pre_period_denominator is none) -%}
     {{ exceptions.raise_compiler_error('poststrat.analyze: a ratio needs both pre_period and pre_period_denominator, or neither.') }}
@@ -29,7 +32,10 @@
     'covariate': pre_period or 0,
     'covariate_denominator': pre_period_denominator or 1,
     'pre_value': stratify_by or pre_period or 0,
+    'exposure': exposure or 1,
 } -%}
+{%- set traits = poststrat.analyze_covariates(relation, covariates) -%}
+{%- set columns = (values | list + traits | map(attribute='alias') | list) | join(', ') -%}
 {%- do poststrat.allow_deep_query() -%}
 {%- set control_text = control | lower if control is boolean else control -%}
 
@@ -39,14 +45,17 @@ with poststrat_given as (
         {%- for name, value in values.items() %},
         {{ poststrat.to_float(value) }} as {{ name }}
         {%- endfor %}
+        {%- for trait in traits %},
+        {{ trait.sql }} as {{ trait.alias }}
+        {%- endfor %}
     from {{ relation }}
 ),
 
 -- Equal units become one row with their count, which is most of them on a money metric.
 poststrat_distinct as {{ poststrat.once() }} (
-    select label, {{ values | join(', ') }}, count(*) as units
+    select label, {{ columns }}, count(*) as units
     from poststrat_given
-    group by label, {{ values | join(', ') }}
+    group by label, {{ columns }}
 ),
 
 poststrat_labels as {{ poststrat.once() }} (
@@ -54,6 +63,7 @@ poststrat_labels as {{ poststrat.once() }} (
         label,
         {{ poststrat.variant_key(poststrat.trimmed('label')) }} as label_key,
         sum(units) as units,
+        min(exposure) as least_exposure,
         sum(case when {{ values | join(' is null or ') }} is null then units else 0 end) as null_units
     from poststrat_distinct
     group by label
@@ -79,7 +89,8 @@ poststrat_analyses as {{ poststrat.once() }} (
         1 as analysis_id,
         count(*) as arms,
         {{ (denominator is not none) | lower }} as is_ratio,
-        {{ poststrat.to_text('null') }} as named_method,
+        false as is_binary,
+        {{ poststrat.to_text("nullif('" ~ settings.method ~ "', 'post_stratified')") }} as named_method,
         {{ settings.min_stratum_units }} as min_stratum_units
         {%- for name in ['alpha', 'power', 'winsor_percentile'] %},
         {{ poststrat.float_literal(settings[name]) }} as {{ name }}
@@ -92,6 +103,12 @@ poststrat_values as {{ poststrat.once() }} (
         poststrat_arms.analysis_id,
         poststrat_arms.arm,
         given.units,
+        {%- for trait in traits %}
+        given.{{ trait.alias }},
+        {%- endfor %}
+        {%- for span in ['recent', 'month', 'past'] %}
+        {{ poststrat.settled('given.covariate') }} as {{ span }}_rate,
+        {%- endfor %}
         {{ poststrat.non_finite_units('given', values) }} as non_finite_units
         {%- for name in values %},
         {{ poststrat.settled('given.' ~ name) }} as {{ name }}
@@ -105,12 +122,27 @@ poststrat_tiers as {{ poststrat.once() }} (
     {{ poststrat.platform_tiers('poststrat_values', ['analysis_id'], settings.tail_percentile) }}
 ),
 
+{%- if traits %}
+
+poststrat_balance as {{ poststrat.once() }} (
+    {{ poststrat.covariate_balance('poststrat_values', 'analysis_id', traits) }}
+),
+
+poststrat_encoded as (
+    {{ poststrat.encode_covariates('poststrat_values', 'poststrat_balance', 'analysis_id', traits) }}
+),
+{%- endif %}
+
 poststrat_units as {{ poststrat.once() }} (
-    {{ poststrat.assign_strata('poststrat_values', 'poststrat_tiers') }}
+    {{ poststrat.assign_strata('poststrat_encoded' if traits else 'poststrat_values', 'poststrat_tiers') }}
+),
+
+poststrat_prepared as {{ poststrat.once() }} (
+    {{ poststrat.prepare_units('poststrat_units', 'poststrat_analyses', traits) }}
 ),
 
 poststrat_moments as {{ poststrat.once() }} (
-    {{ poststrat.summarize_units('poststrat_units', 'poststrat_analyses') }}
+    {{ poststrat.summarize_units('poststrat_prepared') }}
 ),
 
 poststrat_tests as (
@@ -121,6 +153,9 @@ poststrat_tests as (
 select
     poststrat_arms.variant,
     {{ poststrat.result_columns('poststrat_tests', poststrat.to_text("'provisional'")) }}
+    {%- if traits %},
+    (select {{ poststrat.touched_covariates(traits | map(attribute='name') | list) }} from poststrat_balance) as covariates_left_out
+    {%- endif %}
 from poststrat_problem
 left join poststrat_tests on poststrat_problem.analysis_id = poststrat_tests.analysis_id
 left join poststrat_arms on poststrat_tests.arm = poststrat_arms.arm

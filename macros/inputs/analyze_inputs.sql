@@ -47,6 +47,29 @@
 {% endmacro %}
 
 
+{#- The covariates of poststrat.analyze. One that is no column of a table that can be read is taken as a number. -#}
+{% macro analyze_covariates(relation, names) %}
+    {% set names = [names] if names is string else names %}
+    {% if names | length > poststrat.limits().covariates %}
+        {{ exceptions.raise_compiler_error('poststrat.analyze takes at most ' ~ poststrat.limits().covariates ~ ' covariates.') }}
+    {% endif %}
+    {% set table = {'columns': poststrat.columns_of(relation) if names and relation is not string else {}} %}
+    {% set traits = [] %}
+    {% for name in names %}
+        {% set column = poststrat.column(table, name) %}
+        {% set is_number = column.family in ['missing', 'integer', 'number'] %}
+        {% do traits.append({
+            'name': name,
+            'number': loop.index,
+            'alias': 'covariate_' ~ loop.index,
+            'is_number': is_number,
+            'sql': poststrat.trait_value({'sql': name} if column.family == 'missing' else column, is_number),
+        }) %}
+    {% endfor %}
+    {{ return(traits) }}
+{% endmacro %}
+
+
 {#- Selects one row: the first thing that is wrong with the table given to poststrat.analyze, or null. -#}
 {% macro analyze_problem(relation, id_column, variant, control, values) %}
 select
@@ -65,6 +88,7 @@ select
                 ' rows have a null in ' ~ values.values() | select('string') | unique | join(' or ')
                 ~ '; coalesce it to 0 if null means no events, or filter them out.'
             ) }}
+        when labels.least_exposure <= 0 then 'exposure must be above 0 for every unit.'
         when arms.controls = 0
             then {{ poststrat.quote('no row has the control "' ~ control ~ '" in ' ~ variant ~ ', which holds values such as "') }}
                 || arms.example || '".'
@@ -74,7 +98,9 @@ select
                 || ' values, and the limit is {{ poststrat.limits().arms }} arms.'
     end as message
 from (
-    select sum(units) as units, sum(null_units) as null_units, sum(case when label_key is null then units end) as unlabelled
+    select
+        sum(units) as units, sum(null_units) as null_units, min(least_exposure) as least_exposure,
+        sum(case when label_key is null then units end) as unlabelled
     from poststrat_labels
 ) as labels
 cross join (

@@ -1,9 +1,20 @@
 {#- The problems of the assignments, the population and the events. -#}
-{% macro input_problems(population) %}
+{% macro input_problems() %}
+    {% set assignments = poststrat.describe(poststrat.setting('assignments')) %}
+    {% set population = poststrat.describe(poststrat.setting('population')) %}
     {% set problems = poststrat.table_problems(
-        poststrat.describe(poststrat.setting('assignments')), 'poststrat_assignments',
-        ['experiment_id', 'unit_id', 'variant', 'assigned_at'], times=['assigned_at'],
-    ) + poststrat.table_problems(population, 'poststrat_population', ['unit_id'] + poststrat.setting('segments'), times=['created_at']) %}
+        assignments, 'poststrat_assignments', ['experiment_id', 'unit_id', 'variant', 'assigned_at'], times=['assigned_at'],
+    ) + poststrat.table_problems(population, 'poststrat_population', ['unit_id'], times=['created_at']) %}
+
+    {% for kind in ['segment', 'covariate'] if assignments.columns and (population.columns or not population.relation) %}
+        {% for trait in poststrat.traits(kind) if not trait.assignments and not trait.population %}
+            {% do problems.append(
+                'The column "' ~ trait.name ~ '" in poststrat_' ~ kind ~ 's is not in the assignments, whose columns are '
+                ~ assignments.columns | join(', ')
+                ~ (', nor in the population, whose columns are ' ~ population.columns | join(', ') if population.columns else '') ~ '.'
+            ) %}
+        {% endfor %}
+    {% endfor %}
 
     {% for source in poststrat.event_sources() %}
         {% set events = poststrat.describe(source.input) %}

@@ -5,7 +5,7 @@
         {% do inputs.append((source.input, source.unit_id)) %}
     {% endfor %}
     {% set columns = [] %}
-    {% for input, name in inputs %}
+    {% for input, name in inputs if input %}
         {% set table = poststrat.describe(input) %}
         {% do columns.append(dict(poststrat.column(table, name), table=table)) %}
     {% endfor %}

@@ -59,6 +59,23 @@
 {% endmacro %}
 
 
+{#-
+    Selects the experiment_id, metric and `method` of each kept verdict that is being recomputed, so that a new default
+    does not change it. After an edit that holds only for a method that was ever a default, as the edit may have removed a name.
+-#}
+{% macro kept_methods(experiments) %}
+    {%- if poststrat.kept_store() %}
+    select kept.experiment_id, kept.metric, max(kept.method) as method
+    from ({{ poststrat.kept_rows('decisions', ['experiment_id', 'metric', 'method'], experiments, 'started') }}) as kept
+    inner join {{ experiments }} as recomputed on kept.experiment_id = recomputed.experiment_id
+    where recomputed.recompute_reason <> 'edited' or kept.method in ('forecast', 'post_stratified', 'post_stratified_exposed')
+    group by kept.experiment_id, kept.metric
+    {%- else %}
+    {{ poststrat.literal_rows([{'experiment_id': none, 'metric': none, 'method': none}]) }}
+    {%- endif %}
+{% endmacro %}
+
+
 {#- A published model's rows: those just computed, and the kept ones of the other experiments. Its YAML lists the columns. -#}
 {% macro with_kept_rows(computed) %}
     {%- set experiments = ref('poststrat', 'int_poststrat__experiments') -%}

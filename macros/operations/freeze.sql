@@ -108,6 +108,8 @@
     {% elif tiers and not tiers | selectattr(3) | list %}
         {{ exceptions.raise_compiler_error(
             'The population has no units before "' ~ experiment ~ '" starts, so there is nothing to freeze.'
+            if poststrat.setting('population') else
+            '"' ~ experiment ~ '" has no exposed units yet. To freeze its thresholds before it has, set poststrat_population.'
         ) }}
     {% endif %}
     {{ return(tiers) }}

@@ -89,8 +89,6 @@
     {% endfor %}
 
     {% set rows = [] %}
-    {#- As the default, post_stratified gives way where platform weights do not suit the test. Named, it does not. -#}
-    {% set default_method = poststrat.setting('method') %}
     {% set winsor_percentile = poststrat.setting('winsor_percentile') %}
     {% for metric in poststrat.metrics() or [{'name': ''}] %}
         {% set source = sources.get(metric.outcome) %}
@@ -98,7 +96,7 @@
             'metric_number': metric.number or 0,
             'metric': metric.name,
             'aggregation': 'ratio' if metric.is_ratio else metric.aggregation or 'sum',
-            'metric_method': metric.get('method') or (default_method if default_method != 'post_stratified' else none),
+            'metric_method': metric.get('method'),
             'lower_is_better': metric.lower_is_better or false,
             'winsor_percentile': metric.winsor_percentile or winsor_percentile,
             'outcome_number': metric.outcome or 0,

@@ -14,10 +14,17 @@
         {% if given is not none %}
             {% do problems.extend(poststrat.value_problems('poststrat_' ~ name, given, rule)) %}
         {% endif %}
-        {% if name in ['experiments', 'assignments', 'population', 'metrics'] and given in [none, []] %}
+        {% if name in ['experiments', 'assignments', 'metrics'] and given in [none, []] %}
             {% do problems.append('poststrat_' ~ name ~ ' is not set; add it under vars in dbt_project.yml.') %}
         {% endif %}
     {% endfor %}
+
+    {% if poststrat.setting('planning') and poststrat.given_setting('population') is none %}
+        {% do problems.append('poststrat_planning samples its trials from the population; set poststrat_population.') %}
+    {% endif %}
+    {% if poststrat.setting('covariates') | length > poststrat.limits().covariates %}
+        {% do problems.append('poststrat_covariates may have at most ' ~ poststrat.limits().covariates ~ ' columns; remove some.') %}
+    {% endif %}
 
     {% set metrics = poststrat.setting('metrics') %}
     {% if metrics | length > poststrat.limits().metrics %}

@@ -10,7 +10,9 @@
         'thresholds': (none, 'input'),
         'metrics': ([], 'list'),
         'as_of': (none, 'date'),
-        'method': ('post_stratified', 'method'),
+        'method': ('forecast', 'method'),
+        'history_days': (90, 'days'),
+        'covariates': ([], 'names'),
         'pre_period_days': (30, 'days'),
         'tail_percentile': (0.9999, 'tail_percentile'),
         'winsor_percentile': (0.99999, 'winsor_percentile'),
@@ -85,7 +87,7 @@
 
 {#- The most that a build takes on. Past one of these, it stops before it reads any events. -#}
 {% macro limits() %}
-    {{ return({'experiments': 2000, 'metrics': 200, 'arms': 100, 'days': 3660, 'segment_values': 50}) }}
+    {{ return({'experiments': 2000, 'metrics': 200, 'arms': 100, 'days': 3660, 'segment_values': 50, 'covariates': 30}) }}
 {% endmacro %}
 
 

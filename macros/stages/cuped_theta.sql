@@ -1,10 +1,11 @@
 {#-
     CUPED within each group: theta = cov(covariate, outcome) / var(covariate) over all arms, and the moments of the
-    adjusted outcome, outcome - theta * (covariate - its mean).
+    adjusted outcome, outcome - theta * (covariate - its mean). Under `forecast`, theta is the arm's own ratio of
+    actual to forecast, or 1 where arms are not compared in proportion.
 
     moments       from moments
     tier_groups   from group_tiers
-    methods       rows of the method table; all six by default
+    methods       rows of the method table; by default those that need no forecast
 
     Selects a row for each analysis_id, method, group_number and arm. Cells are pooled exactly: a sum of squares or
     cubes about a new centre is the sum about the cell's own mean, plus terms in the distance between the two.
@@ -14,7 +15,7 @@
 {%- set arm_window = 'over (partition by analysis_id, method, group_number, arm)' -%}
 
 with method_rows as (
-    {{ poststrat.method_table(methods or poststrat.methods()) }}
+    {{ poststrat.method_table(methods or poststrat.paper_methods()) }}
 ),
 
 method_cells as (
@@ -38,7 +39,7 @@ method_cells as (
 group_centres as (
     select
         *,
-        sum(units * outcome_mean) {{ group_window }} / sum(units) {{ group_window }} as group_mean,
+        sum(units * outcome_mean) {{ group_window }} / sum(units) {{ group_window }} as outcome_centre,
         covariate_mean - sum(units * covariate_mean) {{ group_window }} / sum(units) {{ group_window }} as covariate_gap,
         min(covariate_min) {{ group_window }} as lowest_covariate,
         max(covariate_max) {{ group_window }} as highest_covariate
@@ -49,8 +50,11 @@ thetas as (
     select
         *,
         case
+            when value_set = 'forecast' and is_proportional
+                then sum(units * outcome_mean) {{ arm_window }} / sum(units * covariate_mean) {{ arm_window }}
+            when value_set = 'forecast' then 1
             when uses_cuped and {{ poststrat.is_above('highest_covariate', 'lowest_covariate') }}
-                then sum(cross_products + units * covariate_gap * (outcome_mean - group_mean)) {{ group_window }}
+                then sum(cross_products + units * covariate_gap * (outcome_mean - outcome_centre)) {{ group_window }}
                     / sum(covariate_squares + units * covariate_gap * covariate_gap) {{ group_window }}
             else 0
         end as theta
@@ -78,7 +82,7 @@ gaps as (
     select
         *,
         cell_mean - sum(units * cell_mean) {{ arm_window }} / sum(units) {{ arm_window }} as arm_gap,
-        cell_mean - group_mean as group_gap
+        cell_mean - sum(units * cell_mean) {{ group_window }} / sum(units) {{ group_window }} as group_gap
     from adjusted_cells
 ),
 
@@ -91,7 +95,7 @@ group_arms as (
         arm,
         max(platform_units) as platform_units,
         max(theta) as theta,
-        max(group_mean) as group_mean,
+        max(cell_mean - group_gap) as group_mean,
         max(covariate_mean - covariate_gap) as group_covariate_mean,
         max(arm_ratio) as arm_ratio,
         max(arm_denominator_mean) as arm_denominator_mean,
@@ -99,10 +103,16 @@ group_arms as (
         sum(non_finite_units) as non_finite_units,
         sum(payers) as payers,
         sum(units * cell_mean) / sum(units) as adjusted_mean,
-        sum(cell_squares + units * arm_gap * arm_gap) as arm_squares,
+        case when sum(cell_squares + units * arm_gap * arm_gap) > sum(rounding) then sum(cell_squares + units * arm_gap * arm_gap) else 0 end
+            as arm_squares,
         sum(cell_squares + units * group_gap * group_gap) as group_squares,
         sum(cell_cubes + 3 * group_gap * cell_squares + units * group_gap * group_gap * group_gap) as group_cubes,
-        sum(rounding) as rounding
+        {%- for column in ['raw_total', 'raw_size', 'kept_size', 'sliding_total'] %}
+        sum({{ column }}) as {{ column }},
+        {%- endfor %}
+        sum(units * outcome_mean) as kept_total,
+        max(value_set) = 'forecast' as is_forecast,
+        count(case when is_proportional then 1 end) > 0 as is_proportional
     from gaps
     group by analysis_id, method, weights_by, group_number, arm
 )
@@ -120,14 +130,19 @@ select
     units,
     non_finite_units,
     payers,
-    adjusted_mean,
-    case when arm_squares > rounding then arm_squares else 0 end / nullif(units - 1, 0) as adjusted_variance,
+    raw_size,
+    kept_size,
+    coalesce(stretch, 1) as stretch,
+    adjusted_mean as unscaled_mean,
+    coalesce(forecast_mean, adjusted_mean) as adjusted_mean,
+    coalesce(forecast_variance, arm_squares / nullif(units - 1, 0)) as adjusted_variance,
     sum(units) {{ group_window }} as group_units,
     group_mean,
     group_covariate_mean,
-    greatest(sum(group_squares) {{ group_window }}, 0) / nullif(sum(units) {{ group_window }} - 1, 0) as group_variance,
-    sum(group_cubes) {{ group_window }} / sum(units) {{ group_window }} as group_third_moment
-from group_arms
+    power(coalesce(stretch, 1), 2) * greatest(sum(group_squares) {{ group_window }}, 0) / nullif(sum(units) {{ group_window }} - 1, 0)
+        as group_variance,
+    power(coalesce(stretch, 1), 3) * sum(group_cubes) {{ group_window }} / sum(units) {{ group_window }} as group_third_moment
+from ({{ poststrat.rescale_forecast('group_arms') }}) as rescaled
 {% endmacro %}
 
 

@@ -1,5 +1,6 @@
 {#-
-    Gathers the tiers into groups, three ways: as `one`, by `strata` and by `tiers`.
+    Gathers the tiers into groups, three ways: as `one`, by `strata` and by `tiers`. The tiers of a forecast are
+    gathered too: `all` as one, and by `forecast`.
 
     moments    from moments
     tiers      analysis_id, tier, stratum_number, population_units
@@ -17,6 +18,7 @@ with tier_members as (
     select
         tier_rows.analysis_id,
         ways.groups_by,
+        {{ poststrat.to_text("'uncapped'") }} as value_set,
         tier_rows.tier,
         tier_rows.population_units,
         case ways.groups_by when 'one' then 0 when 'strata' then tier_rows.stratum_number else tier_rows.tier end as member
@@ -24,14 +26,16 @@ with tier_members as (
     cross join (
         select {{ poststrat.to_text("'one'") }} as groups_by union all select 'strata' union all select 'tiers'
     ) as ways
+    union all
+    select analysis_id, groups_by, value_set, tier, 0, case groups_by when 'all' then 0 else tier end
+    from (select distinct analysis_id, value_set, tier from {{ moments }} where value_set = 'weighted') as forecast_tiers
+    cross join (select {{ poststrat.to_text("'all'") }} as groups_by union all select 'forecast') as ways
 ),
 
 member_arms as (
     select tier_members.analysis_id, tier_members.groups_by, tier_members.member, cell_rows.arm, sum(cell_rows.units) as units
     from tier_members
-    inner join {{ moments }} as cell_rows
-        on tier_members.analysis_id = cell_rows.analysis_id and tier_members.tier = cell_rows.tier
-    where cell_rows.value_set = 'uncapped'
+    inner join {{ moments }} as cell_rows on {{ poststrat.same_keys('tier_members', 'cell_rows', ['analysis_id', 'value_set', 'tier']) }}
     group by tier_members.analysis_id, tier_members.groups_by, tier_members.member, cell_rows.arm
 ),
 

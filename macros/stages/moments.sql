@@ -2,17 +2,27 @@
     Reduces units to the central moments of each cell (a tier of an arm). All later stages work on these alone.
 
     winsorized   from winsorize
+    arm_caps     from find_arm_caps, if the units have the forecast_columns
     centres      cell_centres of the same units, if a table already holds them
 
-    Selects a row or two for each analysis_id, value_set, tier and arm. The value sets are `uncapped`, `capped`, and
-    `pre_period`, whose outcome is the capped covariate.
+    Selects a row or two for each analysis_id, value_set, tier and arm.
+
+    uncapped, capped     the outcome and the covariate, as they are and winsorized
+    pre_period           the capped covariate as the outcome
+    forecast, weighted   the weighted outcome under its arm's cap and under the common one. The covariate and the tier
+                         are the forecast's.
+    beyond_cap           whether the weighted outcome is above the common cap
 -#}
-{% macro moments(winsorized, centres=none) %}
+{% macro moments(winsorized, arm_caps=none, centres=none) %}
 {%- set cell = ['analysis_id', 'copy_number', 'tier', 'arm'] -%}
-{%- set copies = poststrat.value_copies(winsorized) -%}
+{%- set copies = poststrat.value_copies(winsorized, arm_caps) -%}
+{%- set passed_on = [
+    'analysis_id', 'tier', 'arm', 'units', 'non_finite_units', 'payers', 'arm_ratio', 'arm_denominator_mean', 'covariate_min',
+    'covariate_max', 'is_proportional', 'raw_total', 'raw_size', 'kept_size', 'sliding_total',
+] -%}
 
 with centres as {{ poststrat.once() }} (
-    {{ 'select * from ' ~ centres if centres else poststrat.cell_centres(winsorized) }}
+    {{ 'select * from ' ~ centres if centres else poststrat.cell_centres(winsorized, arm_caps) }}
 ),
 
 -- Centred before they are squared: sums of raw squares lose every digit of a small spread around a large mean.
@@ -47,17 +57,12 @@ power_sums as (
 
 cell_moments as (
     select
-        centres.analysis_id,
+        {%- for column in passed_on %}
+        centres.{{ column }},
+        {%- endfor %}
         centres.copy_number,
-        centres.tier,
-        centres.arm,
-        centres.units,
-        centres.non_finite_units,
-        centres.payers,
-        centres.arm_ratio,
-        centres.arm_denominator_mean,
-        centres.covariate_min,
-        centres.covariate_max,
+        centres.capped_units,
+        centres.capped_units / centres.units as capped_share,
         sums.outcome_drift + centres.outcome_mean as outcome_mean,
         sums.covariate_drift + centres.covariate_mean as covariate_mean,
         sums.outcome_squares - centres.units * sums.outcome_drift * sums.outcome_drift as outcome_squares,
@@ -72,26 +77,25 @@ cell_moments as (
 ),
 
 value_sets as (
-    select {{ poststrat.to_text("'uncapped'") }} as value_set, 1 as own_copy
-    union all select 'capped', 2
-    union all select 'pre_period', 2
+    select {{ poststrat.to_text("'uncapped'") }} as value_set, 0 as shared_copy, 1 as own_copy
+    union all select 'capped', 0, 2
+    union all select 'pre_period', 0, 2
+    union all select 'forecast', 3, 4
+    union all select 'weighted', 3, 5
+    union all select 'beyond_cap', 3, 5
 )
 
 select
-    analysis_id,
     value_set,
-    tier,
-    arm,
-    units,
-    non_finite_units,
-    payers,
-    arm_ratio,
-    arm_denominator_mean,
-    case when value_set = 'pre_period' then covariate_mean else outcome_mean end as outcome_mean,
-    case when value_set = 'pre_period' then covariate_squares else outcome_squares end as outcome_squares,
-    case when value_set = 'pre_period' then covariate_cubes else outcome_cubes end as outcome_cubes,
-    covariate_min,
-    covariate_max,
+    {{ passed_on | join(', ') }},
+    {%- for moment, of_shares in [
+        ('mean', 'capped_share'),
+        ('squares', 'capped_units * (1 - capped_share)'),
+        ('cubes', 'capped_units * (1 - capped_share) * (1 - 2 * capped_share)'),
+    ] %}
+    case value_set when 'pre_period' then covariate_{{ moment }} when 'beyond_cap' then {{ of_shares }} else outcome_{{ moment }} end
+        as outcome_{{ moment }},
+    {%- endfor %}
     covariate_mean,
     covariate_squares,
     covariate_cubes,
@@ -100,15 +104,15 @@ select
     outcome_by_covariate_squared
 from cell_moments
 cross join value_sets
-where copy_number = 0 or copy_number = own_copy
+where copy_number = shared_copy or copy_number = own_copy
 {% endmacro %}
 
 
 {#- The first pass of moments: the size and means of each cell, and the ratio of its arm. -#}
-{% macro cell_centres(winsorized) %}
+{% macro cell_centres(winsorized, arm_caps=none) %}
 {%- set cell = ['analysis_id', 'copy_number', 'tier', 'arm'] -%}
 {%- set arm_window = 'over (partition by analysis_id, copy_number, arm)' -%}
-{%- set copies = poststrat.value_copies(winsorized) -%}
+{%- set copies = poststrat.value_copies(winsorized, arm_caps) -%}
 
 with cell_means as (
     select
@@ -119,6 +123,12 @@ with cell_means as (
         sum(units * outcome) / sum(units) as numerator_mean,
         sum(units * denominator) / sum(units) as denominator_mean,
         sum(units * covariate) / sum(units) as covariate_mean,
+        sum(units * raw_outcome) as raw_total,
+        sum(units * abs(raw_outcome)) as raw_size,
+        sum(units * abs(outcome)) as kept_size,
+        sum(case when is_at_cap and outcome > 0 then units else 0 end) as capped_units,
+        sum(case when is_at_cap and has_sliding_cap then units * outcome else 0 end) as sliding_total,
+        count(case when is_proportional then 1 end) > 0 as is_proportional,
         min(covariate) as covariate_min,
         max(covariate) as covariate_max
     from {{ copies }} as copies
@@ -145,25 +155,4 @@ from arm_ratios
 -#}
 {% macro linearized(numerator, denominator) -%}
     coalesce(({{ numerator }} + arm_ratio * (arm_denominator_mean - {{ denominator }})) / nullif(arm_denominator_mean, 0), 0)
-{%- endmacro %}
-
-
-{#- Most units are the same capped or not, so they are summed once (copy 0) for both value sets. -#}
-{% macro value_copies(winsorized) -%}
-    (
-        select
-            unit_rows.analysis_id,
-            copy_rows.copy_number,
-            unit_rows.tier,
-            unit_rows.arm,
-            {{ poststrat.to_float('unit_rows.units') }} as units,
-            unit_rows.non_finite_units,
-            {%- for column in ['outcome', 'denominator', 'covariate'] %}
-            case when copy_rows.copy_number = 2 then unit_rows.capped_{{ column }} else unit_rows.{{ column }} end as {{ column }}{{ ',' if not loop.last }}
-            {%- endfor %}
-        from {{ winsorized }} as unit_rows
-        inner join (
-            select false as differs, 0 as copy_number union all select true, 1 union all select true, 2
-        ) as copy_rows on (unit_rows.is_clipped or unit_rows.is_ratio) = copy_rows.differs
-    )
 {%- endmacro %}

@@ -47,7 +47,7 @@ from unscaled
 -#}
 {% macro post_stratify(weighted, arms, analyses, methods=none) %}
 with method_rows as (
-    {{ poststrat.method_table(methods or poststrat.methods()) }}
+    {{ poststrat.method_table(methods or poststrat.paper_methods()) }}
 ),
 
 -- An arm of two units or more is in every group: either all groups are viable, or there is only one.
@@ -59,6 +59,8 @@ arm_sums as (
         sum(units) as units,
         sum(non_finite_units) as non_finite_units,
         sum(payers) as payers,
+        1 - sum(sum(kept_size)) over (partition by analysis_id, method) / nullif(sum(sum(raw_size)) over (partition by analysis_id, method), 0)
+            as muted_share,
         max(arm_denominator_mean) > 0 as has_denominator,
         max(case when method = 'post_stratified' then weight / analysed_share end) as overweight,
         sum(weight * adjusted_mean) as arm_mean,
@@ -83,6 +85,8 @@ declared_arms as (
         coalesce(arm_sums.payers, 0) as payers,
         case when arm_sums.has_denominator then arm_sums.arm_mean end as arm_mean,
         case when arm_sums.has_denominator then arm_sums.units else 0 end as usable_units,
+        -- Precision weights mute more than this counts.
+        case when not analysis_rows.is_ratio and method_rows.weights_by <> 'precision' then arm_sums.muted_share end as muted_share,
         arm_sums.arm_variance,
         arm_sums.pooled_variance,
         arm_sums.pooled_third_moment,
@@ -95,7 +99,7 @@ declared_arms as (
     left join arm_sums
         on arm_rows.analysis_id = arm_sums.analysis_id and arm_rows.arm = arm_sums.arm and method_rows.method = arm_sums.method
     -- A ratio's outcome is relative to its whole arm, so one tier alone is no more valid for it than other weights are.
-    where not analysis_rows.is_ratio or method_rows.weights_by = 'analysed'
+    where not analysis_rows.is_ratio or (method_rows.weights_by = 'analysed' and not method_rows.uses_forecast)
 ),
 
 beside_control as (
@@ -114,7 +118,7 @@ select
     alpha,
     power,
     method = case
-        when is_ratio and coalesce(named_method, 'post_stratified') in ('post_stratified', 'precision_weighted')
+        when is_ratio and coalesce(named_method, 'post_stratified') in ('post_stratified', 'forecast', 'precision_weighted')
             then 'post_stratified_exposed'
         when named_method is not null then named_method
         -- A few stray units must not decide for the large part of the platform that they stand for.
@@ -134,6 +138,7 @@ select
     {{ poststrat.to_integer('non_finite_units') }} as non_finite_units,
     case when non_finite_units = 0 then control_arm_mean end as control_mean,
     case when non_finite_units = 0 then arm_mean end as treatment_mean,
+    case when non_finite_units > 0 then null when muted_share < 1e-12 then 0 else muted_share end as muted_share,
     control_arm_variance as control_variance,
     arm_variance as treatment_variance,
     (pooled_third_moment - control_pooled_third_moment)

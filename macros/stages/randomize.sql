@@ -11,14 +11,26 @@
 {#-
     Splits units into arms afresh, once for each draw, in the same way on every build and warehouse.
 
-    units       analysis_id, unit_id, units and the `carried` columns. Those that have nothing are rows with no unit_id.
+    units       analysis_id, unit_id, units and the `carried` columns. Those that have no events are rows with no unit_id.
     draw_arms   analysis_id, draw_id, seed_text, arm (from 1 to at most `arms`) and arm_share, which sums to 1
 
     Selects draw_id as analysis_id, arm, units and the `carried` columns.
 -#}
 {% macro randomize(units, draw_arms, arms, carried) %}
 {%- set draw = 'mod(unit_rows.first_key * draws.first_key + unit_rows.second_key * draws.second_key, 2147483647)' -%}
-{%- set by_arm = 'partition by draw_id order by arm' -%}
+{%- set by_arm = 'partition by draw_id, kind order by arm' -%}
+{%- set kinds %}
+    (
+        select
+            analysis_id,
+            {{ carried | join(', ') }},
+            {{ poststrat.to_float('sum(units)') }} as units,
+            row_number() over (partition by analysis_id order by {{ carried | join(', ') }}) as kind
+        from {{ units }} as all_units
+        where unit_id is null
+        group by analysis_id, {{ carried | join(', ') }}
+    )
+{%- endset %}
 
 select
     analysis_id,
@@ -39,6 +51,14 @@ from (
         select analysis_id, {{ carried | join(', ') }}, {{ poststrat.random_keys(poststrat.to_text('unit_id')) }}
         from {{ units }} as all_units
         where unit_id is not null
+        -- Where few units are alike, each is dealt on its own too.
+        union all
+        select
+            analysis_id, {{ carried | join(', ') }},
+            {{ poststrat.random_keys("'kind ' || " ~ poststrat.to_text('10 * kind + few.number')) }}
+        from {{ kinds }} as kinds
+        inner join ({{ poststrat.numbers(10) }}) as few on few.number < kinds.units
+        where kinds.units <= 10
     ) as unit_rows
     inner join (
         select
@@ -55,7 +75,7 @@ from (
 
 union all
 
--- Units that have nothing are alike, so only their number in each arm is drawn: normal, with the multinomial's covariance.
+-- Of many that are alike, only their number in each arm is drawn: normal, with the multinomial's covariance.
 -- It is the running total that is rounded and kept in range, so that no unit is lost or made up.
 select analysis_id, arm, units, {{ carried | join(', ') }}
 from (
@@ -74,7 +94,7 @@ from (
                 units * sum(arm_share) over ({{ by_arm }} rows unbounded preceding)
                 + sqrt(units) * (
                     sum(noise) over ({{ by_arm }} rows unbounded preceding)
-                    - sum(arm_share) over ({{ by_arm }} rows unbounded preceding) * sum(noise) over (partition by draw_id)
+                    - sum(arm_share) over ({{ by_arm }} rows unbounded preceding) * sum(noise) over (partition by draw_id, kind)
                 )
             ))) as units_so_far
         from (
@@ -86,17 +106,11 @@ from (
                     arm_rows.arm,
                     arm_rows.arm_share,
                     ({{ poststrat.to_float(
-                        poststrat.hash_to_integer("arm_rows.seed_text || ' arm ' || " ~ poststrat.to_text('arm_rows.arm'), 0)
+                        poststrat.hash_to_integer("arm_rows.seed_text || ' arm ' || " ~ poststrat.to_text('1000 * (kind - 1) + arm_rows.arm'), 0)
                     ) }} + 0.5e0) / 4294967296 as chance
-                from (
-                    select distinct
-                        analysis_id,
-                        {{ poststrat.to_float('sum(units) over (partition by analysis_id)') }} as units,
-                        {{ carried | join(', ') }}
-                    from {{ units }} as all_units
-                    where unit_id is null
-                ) as unit_rows
+                from {{ kinds }} as unit_rows
                 inner join {{ draw_arms }} as arm_rows on unit_rows.analysis_id = arm_rows.analysis_id
+                where unit_rows.units > 10
             ) as chances
         ) as noises
     ) as running_totals
@@ -105,17 +119,19 @@ where units > 0
 {% endmacro %}
 
 
-{#- The columns of winsorize that a replay carries to moments. -#}
+{#- The columns of method_values that a replay carries to moments. -#}
 {% macro replayed_columns() %}
     {{ return([
         'tier', 'is_ratio', 'is_clipped', 'non_finite_units', 'outcome', 'denominator', 'covariate', 'capped_outcome',
         'capped_denominator', 'capped_covariate',
-    ]) }}
+    ] + poststrat.forecast_columns()) }}
 {% endmacro %}
 
 
-{#- Every A/A replay of every unit. Tiers and caps are set over all arms together, so it starts from the winsorized units. -#}
-{% macro replayed_units(units, caps, analyses, variants) %}
+{#- Every A/A replay of every unit. Tiers, caps and forecasts are set over all arms together, so it keeps them. -#}
+{% macro replayed_units() %}
+    {%- set analyses = ref('poststrat', 'int_poststrat__analyses') %}
+    {%- set variants = ref('poststrat', 'stg_poststrat__experiments') %}
     {%- set replay_arms %}
         (
             select
@@ -131,7 +147,7 @@ where units > 0
     {%- endset %}
     {%- set winsorized %}
         (
-            select * from ({{ poststrat.winsorize(units, caps, keep=['unit_id']) }}) as winsorized
+            select * from {{ poststrat.built_values(keep=['unit_id']) }} as winsorized
             where analysis_id in (select replays.parent_id from {{ analyses }} as replays where replays.slice_kind = 'replay')
         )
     {%- endset %}

@@ -10,7 +10,7 @@
     {%- for column in [
         'control_units', 'treatment_units', 'control_mean', 'treatment_mean', 'effect', 'std_error', 'effect_lower',
         'effect_upper', 'lift', 'lift_lower', 'lift_upper', 'z_score', 'corrected_z_score', 'p_value', 'relative_mde',
-        'variance_reduction', 'unscaled_variance_reduction',
+        'variance_reduction', 'unscaled_variance_reduction', 'muted_share',
     ] %},
     {% if column in in_money -%}
         case when {{ tests }}.method <> 'precision_weighted' then {{ tests }}.{{ column }} end as {{ column }}

@@ -20,16 +20,16 @@
 {% endmacro %}
 
 
-{#- The days that the experiments read, in at most `most` periods: a week each, or else cut at the longest gaps. -#}
-{% macro days_in_use(experiments, most=20) %}
-    {% set week_start = poststrat.add_days(poststrat.week_of('pre_period_start'), '7 * weeks.number') %}
+{#- The days that the experiments read `since` a column, in at most `most` periods: a week each, or else cut at the longest gaps. -#}
+{% macro days_in_use(experiments, since, most=20) %}
+    {% set week_start = poststrat.add_days(poststrat.week_of(since), '7 * weeks.number') %}
     {% set query %}
         with weeks as (
             select
-                greatest(week_start, min(pre_period_start)) as period_start,
+                greatest(week_start, min({{ since }})) as period_start,
                 least({{ poststrat.add_days('week_start', 7) }}, max(window_end)) as period_end
             from (
-                select pre_period_start, window_end, {{ week_start }} as week_start
+                select {{ since }}, window_end, {{ week_start }} as week_start
                 from {{ experiments }}
                 cross join ({{ poststrat.numbers(1100) }}) as weeks
                 where state <> 'kept'
@@ -64,7 +64,8 @@
 
     plan      the table that `windows` reads
     windows   window_number (in the order of the dates), period_start, period_end, and the days from uncut_start up to
-              uncut_end, inside which none of its spans starts or ends
+              uncut_end, inside which its spans start or end only on Mondays; and history_start, from which whole
+              weeks are wanted up to period_start, if that is earlier and the latter is a Monday
     totals    how many totals a pass adds up
 
     A pass has its windows' `numbers`, and reads `weeks` from the history and the `odd_days` around them from the events.
@@ -74,6 +75,7 @@
         with date_sets as (
             select
                 period_start, uncut_start, uncut_end, period_end,
+                min(history_start) as history_start,
                 min(window_number) as first_number,
                 max(window_number) as last_number,
                 ntile({{ poststrat.most_passes(totals) }}) over (order by min(window_number)) as pass_number
@@ -85,6 +87,7 @@
             select
                 min(first_number) as first_number,
                 max(last_number) as last_number,
+                min(history_start) as history_start,
                 min(period_start) as period_start,
                 {{ poststrat.week_of(poststrat.add_days('max(uncut_start)', 6)) }} as weeks_start,
                 {{ poststrat.week_of('min(uncut_end)') }} as weeks_end,
@@ -96,6 +99,7 @@
         select
             first_number,
             last_number,
+            history_start,
             period_start,
             case when weeks_start < weeks_end then weeks_start else period_start end as weeks_start,
             case when weeks_start < weeks_end then weeks_end else period_start end as weeks_end,
@@ -105,10 +109,10 @@
     {% endset %}
     {% set passes = [] %}
     {#- With nothing to total, an empty pass keeps the SQL valid. -#}
-    {% for first, last, since, weeks_start, weeks_end, until in poststrat.fetch_rows(plan, query) or [[1, 0] + ['1900-01-01'] * 4] %}
+    {% for first, last, oldest, since, weeks_start, weeks_end, until in poststrat.fetch_rows(plan, query) or [[1, 0] + ['1900-01-01'] * 5] %}
         {% do passes.append({
             'numbers': first ~ ' and ' ~ last,
-            'weeks': [weeks_start, weeks_end],
+            'weeks': [[oldest, since], [weeks_start, weeks_end]],
             'odd_days': [[since, weeks_start], [weeks_end, until]],
         }) %}
     {% endfor %}
@@ -125,5 +129,7 @@
     union all
     select unit_id, {{ poststrat.to_timestamp('week_start') }}{{ values }}
     from {{ history }}
-    where week_start >= {{ poststrat.date_literal(pass.weeks[0]) }} and week_start < {{ poststrat.date_literal(pass.weeks[1]) }}
+    where {% for since, until in pass.weeks %}{{ ' or ' if not loop.first -}}
+        (week_start >= {{ poststrat.date_literal(since) }} and week_start < {{ poststrat.date_literal(until) }})
+    {%- endfor %}
 {% endmacro %}

@@ -4,16 +4,16 @@ with designs as (
     select design_rows.*
     from (
         values
-        -- experiment, its random stream, its share of the users, its first day and its days so far
-        ('ranker_lift', 100, 0.6, date '2026-03-02', 14),
-        ('aa_test', 110, 0.1, date '2026-03-02', 14),
-        ('vip_perks', 120, 0.4, date '2026-03-02', 14),
-        ('broken_split', 130, 0.05, date '2026-03-02', 14),
-        ('checkout_nudge', 140, 0.5, date '2026-03-02', 14),
-        ('three_prices', 150, 0.2, date '2026-03-02', 14),
-        ('cautious_rollout', 160, 0.1, date '2026-03-09', 7),
-        ('whale_squeeze', 170, 0.4, date '2026-03-02', 14)
-    ) as design_rows (experiment_id, stream, traffic, start_date, days)
+        -- experiment, its random stream, its share of the users, its first day, its days so far, and how users enter
+        ('ranker_lift', 100, 0.6, date '2026-03-02', 14, 'by activity'),
+        ('aa_test', 110, 0.1, date '2026-03-02', 14, 'gradually'),
+        ('vip_perks', 120, 0.4, date '2026-03-02', 14, 'at once'),
+        ('broken_split', 130, 0.05, date '2026-03-02', 14, 'by activity'),
+        ('checkout_nudge', 140, 0.5, date '2026-03-02', 14, 'by activity'),
+        ('three_prices', 150, 0.2, date '2026-03-02', 14, 'at once'),
+        ('cautious_rollout', 160, 0.1, date '2026-03-09', 7, 'gradually'),
+        ('whale_squeeze', 170, 0.4, date '2026-03-02', 14, 'by activity')
+    ) as design_rows (experiment_id, stream, traffic, start_date, days, entry)
 ),
 
 exposed as (
@@ -21,10 +21,13 @@ exposed as (
         designs.experiment_id,
         users.unit_id,
         {{ poststrat.demo_uniform('users.unit_id', 'designs.stream + 1') }} as arm_draw,
-        -- Most users come in the first days, and the heaviest spenders first.
         cast(greatest(designs.start_date, users.created_at) as timestamp) + to_seconds(floor(
-            86400 * designs.days * pow({{ poststrat.demo_uniform('users.unit_id', 'designs.stream + 2') }}, 4)
-            / (1 + users.spending_rate)
+            86400 * designs.days * case designs.entry
+                when 'at once' then 0
+                when 'gradually' then {{ poststrat.demo_uniform('users.unit_id', 'designs.stream + 2') }}
+                -- Most users come in the first days, and the heaviest spenders first.
+                else pow({{ poststrat.demo_uniform('users.unit_id', 'designs.stream + 2') }}, 4) / (1 + users.spending_rate)
+            end
         )) as assigned_at
     from {{ ref('poststrat', 'demo_users') }} as users
     cross join designs

@@ -1,16 +1,45 @@
 {{ config(enabled=poststrat.is_demo()) }}
 
-with payer_days as (
+{%- set turn = 'pi() / 2 * (era % 1)' %}
+
+-- Day 0 is 90 days before the experiments. Payers come and go, and stay for about a year on either side of some day.
+with payer_weeks as (
     select
         users.unit_id,
         users.spending_rate,
-        users.unit_id * 100 + days.day_number as day_key,
-        date '2026-01-31' + cast(days.day_number as integer) as purchase_date,
-        -- Bigger spenders buy on more days.
-        least(0.9, 0.04 * sqrt(users.spending_rate)) as purchase_chance
+        users.created_at,
+        weeks.week_number,
+        104 * {{ poststrat.demo_uniform('users.unit_id', 20) }} as some_day,
+        weeks.week_number * 7 / 45 + {{ poststrat.demo_uniform('users.unit_id', 21) }} as era
     from {{ ref('poststrat', 'demo_users') }} as users
-    cross join range(44) as days (day_number)
-    where users.spending_rate > 0 and date '2026-01-31' + cast(days.day_number as integer) >= users.created_at
+    cross join range(15) as weeks (week_number)
+    where
+        users.spending_rate > 0
+        and 7 * weeks.week_number - some_day  -- noqa: RF02
+        between 365 * ln({{ poststrat.demo_uniform('users.unit_id', 22) }})
+        and -365 * ln({{ poststrat.demo_uniform('users.unit_id', 23) }})
+),
+
+-- Each payer's appetite drifts from one random level to the next in 45 days. Half of it shows in how often they buy.
+appetites as (
+    select
+        *,
+        exp(0.3 * (
+            cos({{ turn }}) * {{ poststrat.demo_normal('10 * unit_id + floor(era)', 12) }}
+            + sin({{ turn }}) * {{ poststrat.demo_normal('10 * unit_id + floor(era) + 1', 12) }}
+        )) as appetite,
+        -- Bigger spenders buy on more days.
+        least(0.9, 0.04 * sqrt(spending_rate)) as purchase_chance
+    from payer_weeks
+),
+
+payer_days as (
+    select
+        appetites.*,
+        appetites.unit_id * 200 + 7 * appetites.week_number + days.day_number as day_key,
+        date '2025-12-02' + cast(7 * appetites.week_number + days.day_number as integer) as purchase_date
+    from appetites
+    cross join range(7) as days (day_number)
 ),
 
 untreated as (
@@ -20,12 +49,11 @@ untreated as (
         spending_rate,
         cast(purchase_date as timestamp) + to_seconds(floor(86400 * {{ poststrat.demo_uniform('day_key', 11) }}))
             as purchased_at,
-        spending_rate / purchase_chance
-        -- The appetite of each user differs between February and March, and each purchase differs a little.
-        * exp(0.6 * {{ poststrat.demo_normal("2 * unit_id + cast(purchase_date >= date '2026-03-02' as integer)", 12) }})
-        * exp(0.3 * {{ poststrat.demo_normal('day_key', 14) }}) as amount
+        spending_rate / purchase_chance * appetite * exp(0.6 * {{ poststrat.demo_normal('day_key', 14) }}) as amount
     from payer_days
-    where {{ poststrat.demo_uniform('day_key', 10) }} < purchase_chance
+    where
+        purchase_date between created_at and date '2026-03-15'
+        and {{ poststrat.demo_uniform('day_key', 10) }} < purchase_chance * appetite
 ),
 
 -- The true effects. A rate above 300 is about the top 1 in 700 payers, and one above 40 the top 2%.

@@ -17,7 +17,7 @@ models:
   - name: int_poststrat__units
     description: The units of each experiment and of the platform, and the days on which they count.
   - name: int_poststrat__unit_totals
-    description: Each analysed unit's total of every metric, before the start and since its assignment.
+    description: Each analysed unit's total of every metric, before the start, in its own history and since its assignment.
   - name: int_poststrat__platform_totals
     description: Each platform unit's total in each period, of every metric that sets strata.
 
@@ -27,15 +27,21 @@ models:
     description: The tiers in force for each experiment and metric that sets strata, frozen or proposed.
   - name: int_poststrat__tiers
     description: The tiers of each analysis, with the platform's size in each.
+  - name: int_poststrat__covariates
+    description: Whether each of the user's covariates is alike in the arms of each experiment.
   - name: int_poststrat__unit_values
-    description: The outcome, covariate and tier of each unit in each analysis.
+    description: The outcome, covariate, predictors and tier of each unit in each analysis.
 
   - name: int_poststrat__caps
-    description: The caps of the outcome and the covariate, one row per analysis.
+    description: The caps of the outcome and the covariate, and the limits of the forecast's weights, one row per analysis.
+  - name: int_poststrat__forecasts
+    description: The cap of the weighted outcome and the slopes of its forecast, one row per analysis.
+  - name: int_poststrat__replay_caps
+    description: The forecast's cap in each arm of each A/A replay.
   - name: int_poststrat__replay_centres
     description: The size and means of each A/A replay's tiers and arms, which its moments are taken about.
   - name: int_poststrat__moments
-    description: The central moments of each analysis, tier and arm, uncapped and capped.
+    description: The central moments of each analysis, tier and arm, for each set of values.
   - name: int_poststrat__group_statistics
     description: Theta, the weight and the adjusted moments of each analysis, method or guard, group and arm.
   - name: int_poststrat__tests
@@ -49,6 +55,8 @@ models:
     description: The check `sample_ratio`, over the whole test and from day to day.
   - name: int_poststrat__assignment_checks
     description: The checks `assignment_coverage`, `multiple_variants`, `early_exposure` and `segment_values`.
+  - name: int_poststrat__covariate_checks
+    description: The check `covariate_balance`.
   - name: int_poststrat__row_checks
     description: The check `unusable_rows`.
   - name: int_poststrat__coverage_checks

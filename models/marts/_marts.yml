@@ -5,7 +5,7 @@ models:
   - name: poststrat__results
     description: >
       Every method's estimate and test. One row per experiment, metric, variant other than the control, and method.
-      A ratio has no `post_stratified` or `precision_weighted` row. A number that cannot be computed is null.
+      A ratio has no `forecast`, `post_stratified` or `precision_weighted` row. A number that cannot be computed is null.
     columns:
       - name: result_key
         description: Identifies the row, and stays the same from build to build.
@@ -28,7 +28,8 @@ models:
       - &method
         name: method
         description: >
-          `raw`, `cuped`, `winsorized_cuped`, `post_stratified`, `post_stratified_exposed` or `precision_weighted`.
+          `forecast`, `raw`, `cuped`, `winsorized_cuped`, `post_stratified`, `post_stratified_exposed` or
+          `precision_weighted`.
       - &is_primary_method
         name: is_primary_method
         description: True for the one method to read. It is chosen without looking at outcomes.
@@ -51,8 +52,9 @@ models:
       - &control_mean
         name: control_mean
         description: >
-          The control's mean per unit, or its ratio, after the method's capping, adjustment and weighting. Only `raw`
-          reconciles with your own totals. Null for `precision_weighted`, whose means are not in the metric's units.
+          The control's mean per unit, or its ratio, after the method's capping, adjustment and weighting. Under `raw` each
+          arm reconciles with your own totals, and under `forecast` all arms together do.
+          Null for `precision_weighted`, whose means are not in the metric's units.
       - &treatment_mean
         name: treatment_mean
         description: The same as `control_mean`, for the variant.
@@ -101,6 +103,11 @@ models:
         description: >
           `1 - (std_error / raw std_error)^2`, the paper's figure. It also rises when weights merely shrink the mean,
           so judge sensitivity by `variance_reduction`. Null for `precision_weighted`.
+      - &muted_share
+        name: muted_share
+        description: >
+          The share of the metric's total, over all arms, that the method's cap and the forecast's weights take away.
+          Null for a ratio and for `precision_weighted`.
 
   - name: poststrat__decisions
     description: The verdicts. One row per experiment, metric and variant other than the control.
@@ -292,6 +299,7 @@ models:
       - *relative_mde
       - *variance_reduction
       - *unscaled_variance_reduction
+      - *muted_share
 
   - name: poststrat__segment_results
     description: >
@@ -331,6 +339,7 @@ models:
       - *relative_mde
       - *variance_reduction
       - *unscaled_variance_reduction
+      - *muted_share
       - name: rest_lift
         description: The lift in the column's other values that have a test, added up by their units.
       - name: difference_p_value

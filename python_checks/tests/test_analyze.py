@@ -90,6 +90,7 @@ def expected(units, tail_percentile=0.9999, min_stratum_units=10, x=0.0, pre_val
     columns = {name: settings.pop(name) for name in ("d", "x_d") if name in settings}
     units = units.assign(variant=units["arm"], y=units["gmv"], x=x, **columns)
     units["pre_value"] = units["x"] if pre_value is None else pre_value
+    units = units.assign(recent=units["x"], month=units["x"], past=units["x"], exposure=settings.pop("exposure", 1))
     tiers = reference.counted(reference.propose_tiers(units["pre_value"], tail_percentile), units["pre_value"])
     return reference.analyse(units, tiers, ["A", "B"], minimum=min_stratum_units, **settings)
 
@@ -108,7 +109,7 @@ def test_the_examples_agree_with_the_reference(built, units):
     assert_agree(built.sql("from example_0"), plain, KEYS, ["status", "is_primary_method", *reference.NUMBERS])
     assert_agree(built.sql("from example_1"), ratio, KEYS, ["status", "is_primary_method", *reference.NUMBERS])
     assert_agree(built.sql("from example_2"), mobile, ["variant"], shown)
-    assert_agree(built.sql("from example_3"), plain, ["method"], shown)
+    assert_agree(built.sql("from example_3"), plain.query("method not in ('forecast', 'precision_weighted')"), ["method"], shown)
 
 
 def test_every_setting_can_be_an_argument(built, units):

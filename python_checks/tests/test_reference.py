@@ -79,7 +79,7 @@ def test_the_generated_cases_reach_the_edges(built, expected):
     assert {1, 2, 3, 4} <= set(results.loc[results["method"] == "post_stratified", "groups"])
     assert (results["control_mean"] < 0).any()
     assert (results["lift_lower"].isna() & results["lift"].notna()).any()
-    assert results.query("metric == 'revenue' and is_primary_method")["method"].nunique() == 2
+    assert results.query("metric == 'revenue' and was_default")["method"].nunique() == 2
     assert strata["merged_into"].notna().any()
     assert (strata["removed_by_cap"] > 0).any()
     assert (strata["removed_by_cap"] < 0).any()
@@ -105,7 +105,9 @@ def test_strata_add_up_to_the_results(built, results):
     ],
 )
 def test_currency_a_shift_of_the_covariate_and_the_order_of_events_change_nothing(results, changed, original):
-    ours, theirs = (results[results["metric"] == name] for name in (changed, original))
+    # A forecast reads history as amounts, so a shift does change it.
+    rows = results[(changed != "shifted") | ~results["method"].isin(["forecast", "precision_weighted"])]
+    ours, theirs = (rows[rows["metric"] == name] for name in (changed, original))
     assert_agree(ours, theirs, ["experiment_id", "variant", "method"], ["status", *FREE_OF_SCALE])
 
 

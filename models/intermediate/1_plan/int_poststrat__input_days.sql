@@ -4,6 +4,7 @@
 {%- set started = poststrat.fetch_values(schedule, 'experiment_id', "state = 'started'") %}
 {%- set metrics = poststrat.event_metrics() %}
 {%- set midnight = poststrat.to_timestamp('cast(event_at as date)') %}
+{%- set lacks_time = 'event_at is null and zoned_at is null' %}
 {#- Only a result that is kept needs checksums. -#}
 {%- set row_hash = 'row_hash' if poststrat.fetch_values(schedule, 'state', "state = 'started' and has_ended") else 0 %}
 
@@ -23,7 +24,7 @@ with logged as (
 ),
 
 source_days as (
-    {%- for condition in [poststrat.events_within(poststrat.days_in_use(schedule)), 'event_at is null and zoned_at is null'] %}
+    {%- for condition in [poststrat.events_within(poststrat.days_in_use(schedule, 'pre_period_start')), lacks_time] %}
     {{ 'union all' if not loop.first }}
     select
         source_number,

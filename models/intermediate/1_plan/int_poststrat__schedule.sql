@@ -110,6 +110,8 @@ select
     cast(row_number() over (order by start_date, pre_period_days, as_of, experiment_id) as integer) as experiment_number,
     with_records.*,
     {{ poststrat.add_days('pre_period_end', '-pre_period_days') }} as pre_period_start,
+    {{ poststrat.add_days('pre_period_end', '-greatest(pre_period_days, ' ~ poststrat.setting('history_days') ~ ')') }}
+        as history_start,
     {{ poststrat.add_days('as_of', '1 - pre_period_days') }} as recent_period_start,
     {{ poststrat.add_days('as_of', 1) }} as window_end,
     coalesce(as_of = end_date, false) as has_ended,

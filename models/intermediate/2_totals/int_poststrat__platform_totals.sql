@@ -14,6 +14,7 @@
 {%- set day_number = poststrat.day_number('period_start') %}
 {%- set periods %}
     select distinct
+        platform_number,
         period_number,
         period_start,
         period_end,
@@ -21,10 +22,12 @@
         cast(floor({{ poststrat.to_float(day_number) }} / {{ batch_days }}) as integer) as batch,
         mod({{ day_number }}, {{ batch_days }}) as slot
     from (
-        select pre_period_number as period_number, pre_period_start as period_start, pre_period_end as period_end, pre_period_days
+        select
+            platform_number, pre_period_number as period_number, pre_period_start as period_start, pre_period_end as period_end,
+            pre_period_days
         from {{ plan }}
         union all
-        select recent_period_number, recent_period_start, window_end, pre_period_days
+        select platform_number, recent_period_number, recent_period_start, window_end, pre_period_days
         from {{ plan }}
     ) as planned
     where period_number is not null
@@ -33,6 +36,7 @@
 {%- set dates %}
     select
         batch as window_number,
+        min(period_start) as history_start,
         min(period_start) as period_start,
         max(period_start) as uncut_start,
         min(period_end) as uncut_end,
@@ -40,6 +44,12 @@
     from ({{ periods }}) as periods
     group by batch
 {%- endset %}
+
+{#- The population as it was by the end of a period, or else the experiment's analysed units. -#}
+{%- set has_population = poststrat.setting('population') is not none %}
+{%- set is_platform = 'experiment_number = 0' if has_population else 'is_analysed' %}
+{%- set is_member = 'platform.joined_on < periods.period_end' if has_population
+    else 'platform.experiment_number = periods.platform_number' %}
 
 {%- set slots = poststrat.fetch_rows(plan, 'select distinct slot from (' ~ periods ~ ') as periods order by slot') %}
 {%- set slots = slots | map('first') | list or [0] %}
@@ -89,7 +99,7 @@ select
 from totals
 inner join {{ units }} as platform on totals.unit_id = platform.unit_id
 inner join periods on totals.batch = periods.batch and totals.days = periods.days
-where platform.experiment_number = 0 and platform.joined_on < periods.period_end
+where platform.{{ is_platform }} and {{ is_member }}
 
 -- Units without events have no row, so the size of the platform has rows of its own.
 union all
@@ -99,10 +109,10 @@ select
     {{ '0, ' * metrics | length }}
     {{ poststrat.to_integer('sum(platform.units)') }}
 from (
-    select {{ poststrat.segment_columns() }}joined_on, sum(units) as units
+    select {{ poststrat.segment_columns() }}experiment_number, joined_on, sum(units) as units
     from {{ units }}
-    where experiment_number = 0
-    group by {{ poststrat.segment_columns() }}joined_on
+    where {{ is_platform }}
+    group by {{ poststrat.segment_columns() }}experiment_number, joined_on
 ) as platform
-inner join periods on platform.joined_on < periods.period_end
+inner join periods on {{ is_member }}
 group by {{ poststrat.segment_columns('platform') }}periods.period_number

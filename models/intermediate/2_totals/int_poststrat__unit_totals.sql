@@ -33,10 +33,27 @@
     end
 {%- endset %}
 
+{#- A unit's history runs from a Monday, so that whole weeks can be read, up to the day of its exposure. -#}
+{%- set oldest = poststrat.week_of(poststrat.add_days('unit_rows.joined_on', 6 - poststrat.setting('history_days'))) %}
+{%- set history_starts = {'past': oldest} %}
+{%- for name, days in [('month', 28), ('recent', 7)] %}
+    {%- set monday = poststrat.week_of(poststrat.add_days('unit_rows.joined_on', -days)) %}
+    {%- do history_starts.update({name: 'greatest(' ~ monday ~ ', ' ~ oldest ~ ')'}) %}
+{%- endfor %}
+{%- set spans = {
+    'before': 'events.event_at >= windows.pre_period_start and events.event_at < windows.start_date',
+    'after': after,
+    'lead_up': lead_up,
+} %}
+{%- for name in history_starts %}
+    {%- do spans.update({name: 'events.event_at >= windows.' ~ name ~ '_start and events.event_at < windows.joined_at'}) %}
+{%- endfor %}
+
 {%- set dates %}
     select
         experiment_number as window_number,
-        pre_period_start as period_start,
+        history_start,
+        {{ poststrat.week_of('pre_period_start') }} as period_start,
         pre_period_start as uncut_start,
         start_date as uncut_end,
         window_end as period_end
@@ -45,7 +62,7 @@
 {%- endset %}
 
 with totals as (
-    {%- for pass in poststrat.plan_passes(experiments, dates, 3 * metrics | length) %}
+    {%- for pass in poststrat.plan_passes(experiments, dates, spans | length * metrics | length) %}
     {%- set windows %}
         select
             unit_rows.experiment_number,
@@ -54,7 +71,10 @@ with totals as (
             unit_rows.joined_on,
             {{ poststrat.to_timestamp('unit_rows.joined_on') }} as joined_at,
             {{ poststrat.add_seconds('unit_rows.assigned_at', -6 * 3600) }} as lead_up_start,
-            {%- for day in ['pre_period_start', 'start_date', 'window_end'] %}
+            {%- for name, day in history_starts.items() %}
+            {{ poststrat.to_timestamp(day) }} as {{ name }}_start,
+            {%- endfor %}
+            {%- for day in ['history_start', 'pre_period_start', 'start_date', 'window_end'] %}
             {{ poststrat.to_timestamp('experiments.' ~ day) }} as {{ day }}{{ ',' if not loop.last }}
             {%- endfor %}
         from {{ units }} as unit_rows
@@ -65,9 +85,9 @@ with totals as (
     {{ poststrat.total_events(
         poststrat.pass_events(pass, events, history, metrics),
         windows=windows,
-        on='events.unit_id = windows.unit_id and events.event_at >= windows.pre_period_start and events.event_at < windows.window_end',
+        on='events.unit_id = windows.unit_id and events.event_at >= windows.history_start and events.event_at < windows.window_end',
         keys=keys,
-        spans={'before': 'events.event_at < windows.start_date', 'after': after, 'lead_up': lead_up},
+        spans=spans,
         scores={'lead_up': closeness},
         metrics=metrics,
     ) }}
@@ -77,14 +97,14 @@ with totals as (
 {%- if daily %}
 {%- set so_far = 'partition by experiment_number, unit_id order by counted_on, is_entry' %}
 
--- A unit has a row from the day that it joins, with its pre-period, and a new one from each day with events.
+-- A unit has a row from the day that it joins, with its history, and a new one from each day with events.
 day_totals as (
     select
         false as is_entry,
         totals.*
     from totals
     union all
-    select true as is_entry, experiment_number, joined_on, unit_id{{ ', null' * 3 * metrics | length }}
+    select true as is_entry, experiment_number, joined_on, unit_id{{ ', null' * spans | length * metrics | length }}
     from {{ units }}
     where assigned_at is not null
 ),
@@ -93,7 +113,7 @@ valid_totals as (
     select
         experiment_number,
         unit_id,
-        {%- for span in ['before', 'after', 'lead_up'] %}
+        {%- for span in spans %}
         {%- for metric in metrics %}
         sum({{ span }}_{{ metric.number }}) over ({{ so_far }} rows unbounded preceding) as {{ span }}_{{ metric.number }},
         {%- endfor %}
@@ -113,7 +133,8 @@ select
     unit_rows.experiment_number,
     unit_rows.arm,
     unit_rows.unit_id,
-    {{ poststrat.segment_columns('unit_rows') }}
+    unit_rows.joined_on,
+    {{ poststrat.segment_columns('unit_rows') }}{{ poststrat.covariate_columns('unit_rows') }}
     {%- for span in ['before', 'after'] %}
     {%- for metric in metrics %}
     {{ poststrat.metric_value(metric, 'totals.' ~ span ~ '_' ~ metric.number) }} as {{ span }}_{{ metric.number }},
@@ -121,6 +142,12 @@ select
     {%- endfor %}
     {%- for metric in metrics %}
     totals.lead_up_{{ metric.number }},
+    {%- for name in history_starts %}
+    totals.{{ name }}_{{ metric.number }},
+    {%- endfor %}
+    {%- endfor %}
+    {%- for name, day in history_starts.items() %}
+    greatest({{ poststrat.days_between(day, 'unit_rows.joined_on') }}, 1) as {{ name }}_days,
     {%- endfor %}
     coalesce(totals.valid_from, unit_rows.joined_on) as valid_from,
     totals.valid_until,

@@ -5,7 +5,10 @@
 {%- set population = ref('poststrat', 'stg_poststrat__population') %}
 {%- set logged_ids = poststrat.fetch_values(input_days, 'logged_experiment', 'arm is not null') %}
 {%- set arms = poststrat.fetch_values(input_days, 'arm', 'arm is not null') or [1] %}
-{%- set segments = poststrat.setting('segments') | length %}
+{%- set segments = poststrat.traits('segment') %}
+{%- set traits = segments + poststrat.covariates() %}
+{%- set logged = traits | selectattr('assignments') | list %}
+{%- set reads_population = logged | length < traits | length %}
 
 with active as (
     select distinct unit_id from {{ ref('poststrat', 'int_poststrat__history') }}
@@ -28,6 +31,12 @@ assignments as (
         labels.experiment_number,
         labels.arm,
         log_rows.unit_id,
+        {%- for trait in logged %}
+        case
+            when log_rows.assigned_at = min(log_rows.assigned_at) over (partition by labels.experiment_number, log_rows.unit_id)
+                then log_rows.{{ trait.alias }}
+        end as {{ trait.alias }},
+        {%- endfor %}
         log_rows.assigned_at
     from {{ ref('poststrat', 'stg_poststrat__assignments') }} as log_rows
     inner join labels on {{ poststrat.same_keys('log_rows', 'labels', ['logged_experiment', 'logged_variant']) }}
@@ -45,6 +54,9 @@ arrivals as (
         {%- for arm in arms %}
         min(case when arm = {{ arm }} then assigned_at end) as arm_{{ arm }}_at,
         {%- endfor %}
+        {%- for trait in logged %}
+        {{ poststrat.only_value(trait.alias) }} as {{ trait.alias }},
+        {%- endfor %}
         min(assigned_at) as assigned_at
     from assignments
     group by experiment_number, unit_id
@@ -53,9 +65,7 @@ arrivals as (
 -- A unit stays in its first arm. To drop it for entering another would select on what happened after the treatment.
 first_arms as (
     select
-        experiment_number,
-        unit_id,
-        assigned_at,
+        *,
         case
             {%- for arm in arms %}
             when arm_{{ arm }}_at = assigned_at then {{ arm }}
@@ -79,22 +89,32 @@ exposed as (
         cast(firsts.assigned_at as date) as joined_on,
         active.unit_id,
         case when active.unit_id is not null then firsts.assigned_at end as assigned_at,
-        {{ 'population.mixed_segment' if segments else poststrat.to_text('null') }} as mixed_segment,
-        {{ poststrat.segment_columns('population') }}
+        {{ 'population.mixed_segment' if segments and reads_population else poststrat.to_text('null') }} as mixed_segment,
+        {%- for trait in traits %}
+        {{ 'firsts' if trait.assignments else 'population' }}.{{ trait.alias }},
+        {%- endfor %}
         count(*) as units
     from first_arms as firsts
     left join active on firsts.unit_id = active.unit_id
-    {%- if segments %}
+    {%- if reads_population %}
     left join {{ population }} as population on firsts.unit_id = population.unit_id
     {%- endif %}
-    group by {{ range(1, 9 + segments) | join(', ') }}
+    group by {{ range(1, 9 + traits | length) | join(', ') }}
 ),
 
+-- Covariates keep its units from folding, and only planning reads them.
+{%- set platform_traits = traits if poststrat.setting('planning') else segments %}
 platform as (
-    select active.unit_id, population.created_on, {{ poststrat.segment_columns('population') }}count(*) as units
+    select
+        active.unit_id,
+        population.created_on,
+        {%- for trait in platform_traits %}
+        population.{{ trait.alias }},
+        {%- endfor %}
+        count(*) as units
     from {{ population }} as population
     left join active on population.unit_id = active.unit_id
-    group by {{ range(1, 3 + segments) | join(', ') }}
+    group by {{ range(1, 3 + platform_traits | length) | join(', ') }}
 )
 
 select
@@ -109,14 +129,16 @@ select
     exposed.is_tied,
     exposed.in_two_arms,
     exposed.mixed_segment,
-    {{ poststrat.segment_columns('exposed') }}
+    {{ poststrat.segment_columns('exposed') }}{{ poststrat.covariate_columns('exposed') }}
     exposed.units
 from exposed
 inner join {{ experiments }} as experiments on exposed.experiment_number = experiments.experiment_number
 
 -- The platform is experiment 0.
 union all
-select 0, null, unit_id, null, created_on, false, false, false, false, null, {{ poststrat.segment_columns() }}units  -- noqa: AL03
+select
+    0, null, unit_id, null, created_on, false, false, false, false, null,  -- noqa: AL03,LT09
+    {{ poststrat.segment_columns() }}{{ 'null, ' * (traits | length - segments | length) }}units
 from platform
 
 {%- if poststrat.setting('planning') %}
@@ -133,7 +155,7 @@ select
     false as is_tied,
     false as in_two_arms,
     null as mixed_segment,
-    {{ poststrat.segment_columns('platform') }}
+    {{ poststrat.segment_columns('platform') }}{{ poststrat.covariate_columns('platform') }}
     platform.units
 from platform
 inner join {{ experiments }} as experiments on platform.created_on < experiments.window_end

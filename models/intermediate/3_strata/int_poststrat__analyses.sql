@@ -80,6 +80,7 @@ numbered as (
         ] %}
         plan_rows.{{ column }},
         {%- endfor %}
+        plan_rows.aggregation = 'any' as is_binary,
         {{ poststrat.setting('min_stratum_units') }} as min_stratum_units,
         {{ poststrat.float_literal(poststrat.setting('power')) }} as power
     from slices

@@ -16,11 +16,12 @@ periods as (
     select
         cut_lists.*,
         sides.number = 1 as is_recent,
-        case when sides.number = 1 then plan_rows.recent_period_number else plan_rows.pre_period_number end as period_number
+        max(case when sides.number = 1 then plan_rows.recent_period_number else plan_rows.pre_period_number end) as period_number
     from {{ ref('poststrat', 'int_poststrat__plan') }} as plan_rows
     inner join cut_lists on {{ poststrat.same_keys('plan_rows', 'cut_lists', threshold_set) }}
     cross join ({{ poststrat.numbers(2) }}) as sides
-    where plan_rows.sets_strata
+    where plan_rows.sets_strata or sides.number = 1
+    group by cut_lists.experiment_number, cut_lists.stratifier_number, cut_lists.cuts, sides.number
 ),
 
 -- Experiments with the same dates mostly have the same thresholds, and the first is then counted for all.
@@ -57,7 +58,7 @@ counts as (
     group by {{ counted_set }}, tier
 ),
 
--- A segment keeps the thresholds of its experiment, and is weighted by its own part of the platform.
+-- A segment keeps the thresholds of its experiment, and is weighted by its own part of the platform, if known.
 sizes as (
     select
         wanted.experiment_number,
@@ -73,6 +74,9 @@ sizes as (
             {{ poststrat.same_keys('wanted', 'counts', ['period_number', 'stratifier_number']) }}
             and wanted.counted_as = counts.experiment_number
     cross join {{ poststrat.segment_numbers() }}
+    {%- for segment in poststrat.traits('segment') if poststrat.setting('population') and not segment.population %}
+    {{ 'where' if loop.first else 'and' }} segments.number <> {{ segment.number }}
+    {%- endfor %}
     group by 1, 2, 3, 4, 5  -- noqa: AM06
 )
 

@@ -10,7 +10,12 @@
     'covariate': ('before', 'outcome_number'),
     'covariate_denominator': ('before', 'divisor_number'),
 } %}
-{%- set has_nothing = parts | join(' = 0 and ') ~ ' = 0' %}
+{%- set spans = ['recent', 'month', 'past'] %}
+{%- set rates = ['recent_rate', 'month_rate', 'past_rate'] %}
+{%- set has_nothing = (parts | list + rates) | join(' = 0 and ') ~ ' = 0' %}
+{%- set covariates = poststrat.covariates() %}
+{%- set shared = 'analysis_id, experiment_number, stratifier_number, is_ratio, is_binary, arm, '
+    ~ poststrat.covariate_columns() ~ 'exposure' %}
 
 {#- It is read twice. As a subquery it streams, where an engine would hold a CTE. -#}
 {%- set picked %}
@@ -20,10 +25,18 @@
             analyses.experiment_number,
             analyses.stratifier_number,
             analyses.is_ratio,
+            analyses.is_binary,
             totals.arm,
+            {{ poststrat.covariate_columns('totals') }}
+            -- In whole days and a half, since a unit without events has no time of day.
+            {{ poststrat.to_float(poststrat.days_between('totals.joined_on', 'analyses.as_of')) }} + 0.5 as exposure,
             totals.unit_id,
             {%- for name, (span, number) in parts.items() %}
             coalesce({{ poststrat.metric_column('analyses.' ~ number, span, metrics) }}, 0) as {{ name }},
+            {%- endfor %}
+            {%- for span in spans %}
+            {%- set total = poststrat.metric_column('case when not analyses.is_ratio then analyses.outcome_number end', span, metrics) %}
+            coalesce({{ total }}, 0) / totals.{{ span }}_days as {{ span }}_rate,
             {%- endfor %}
             totals.units
         from {{ ref('poststrat', 'int_poststrat__unit_totals') }} as totals
@@ -41,39 +54,46 @@
 with folded as (
     select * from {{ picked }}
     where not ({{ has_nothing }})
-    -- The units that have nothing for a metric fold into one row with their count.
+    -- The units that have nothing for a metric fold into rows with their count.
     union all
-    select
-        analysis_id, experiment_number, stratifier_number, is_ratio, arm,  -- noqa: LT09
-        null, 0, 0, 0, 0, 0, {{ poststrat.to_integer('sum(units)') }}  -- noqa: AL03
+    select {{ shared }}, null, {{ '0, ' * (parts | length + rates | length) }}{{ poststrat.to_integer('sum(units)') }}
     from {{ picked }}
     where {{ has_nothing }}
-    group by analysis_id, experiment_number, stratifier_number, is_ratio, arm
+    group by {{ shared }}
 ),
 
 settled as (
     select
-        analysis_id,
-        experiment_number,
-        stratifier_number,
-        arm,
+        {{ shared }},
         unit_id,
         units,
         {%- for name in parts %}
         {%- set value = poststrat.settled(name) %}
         {{ 'case when is_ratio then ' ~ value ~ ' else 1 end' if 'denominator' in name else value }} as {{ name }},
         {%- endfor %}
+        {%- for rate in rates %}
+        -- The chance of any event does not grow without limit.
+        {{ poststrat.settled(rate) }} / case when is_binary then 1 + exposure * {{ rate }} else 1 end as {{ rate }},
+        {%- endfor %}
         {{ poststrat.non_finite_units('folded', parts) }} as non_finite_units
     from folded
 ),
 
+{%- if covariates %}
+
+encoded as (
+    {{ poststrat.encode_covariates('settled', ref('poststrat', 'int_poststrat__covariates'), 'experiment_number', covariates) }}
+),
+{%- endif %}
+
 stratified as (
     {{ poststrat.assign_strata(
-        'settled', thresholds, ['experiment_number', 'stratifier_number'], poststrat.most_tiers(thresholds)
+        'encoded' if covariates else 'settled', thresholds, ['experiment_number', 'stratifier_number'], poststrat.most_tiers(thresholds)
     ) }}
 )
 
-{%- set carried = ['tier', 'non_finite_units', 'outcome', 'denominator', 'covariate', 'covariate_denominator'] %}
+{%- set carried = ['tier', 'non_finite_units', 'outcome', 'denominator', 'covariate', 'covariate_denominator', 'exposure']
+    + rates + poststrat.predictor_columns(covariates) %}
 {%- set replayed_id = 'unit_id, ' if poststrat.setting('aa_replays') else '' %}
 
 select analysis_id, arm, units, {{ replayed_id }}{{ carried | join(', ') }}

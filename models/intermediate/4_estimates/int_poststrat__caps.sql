@@ -1,3 +1,5 @@
 {{ config(enabled=poststrat.is_on()) }}
 
-{{ poststrat.find_caps(ref('poststrat', 'int_poststrat__unit_values'), ref('poststrat', 'int_poststrat__analyses')) }}
+{{ poststrat.caps_and_limits(
+    ref('poststrat', 'int_poststrat__unit_values'), ref('poststrat', 'int_poststrat__analyses'), poststrat.covariates()
+) }}

@@ -1,19 +1,15 @@
 {{ config(enabled=poststrat.is_on()) }}
 
-{%- set units = ref('poststrat', 'int_poststrat__unit_values') %}
-{%- set caps = ref('poststrat', 'int_poststrat__caps') %}
-
 with analysed as (
-    {{ poststrat.moments('(' ~ poststrat.winsorize(units, caps) ~ ')') }}
+    {{ poststrat.summarize_units(poststrat.built_values()) }}
 )
 
-{%- if poststrat.setting('aa_replays') %}
-{%- set replayed = poststrat.replayed_units(
-    units, caps, ref('poststrat', 'int_poststrat__analyses'), ref('poststrat', 'stg_poststrat__experiments')
-) %},
+{%- if poststrat.setting('aa_replays') %},
 
 replayed as (
-    {{ poststrat.moments(replayed, ref('poststrat', 'int_poststrat__replay_centres')) }}
+    {{ poststrat.moments(
+        poststrat.replayed_units(), ref('poststrat', 'int_poststrat__replay_caps'), ref('poststrat', 'int_poststrat__replay_centres')
+    ) }}
 )
 
 select * from replayed

@@ -2,9 +2,4 @@
 
 -- The first pass is a table of its own so that the planner knows how small it is. In one query with the second,
 -- DuckDB holds every replayed unit in memory to join the two.
-{{ poststrat.cell_centres(poststrat.replayed_units(
-    ref('poststrat', 'int_poststrat__unit_values'),
-    ref('poststrat', 'int_poststrat__caps'),
-    ref('poststrat', 'int_poststrat__analyses'),
-    ref('poststrat', 'stg_poststrat__experiments'),
-)) }}
+{{ poststrat.cell_centres(poststrat.replayed_units(), ref('poststrat', 'int_poststrat__replay_caps')) }}

@@ -18,7 +18,8 @@ primary_cells as (
     select
         statistics.*,
         tier_groups.tier,
-        method_rows.value_set = 'capped' as is_capped
+        method_rows.value_set,
+        method_rows.uses_forecast
     from {{ ref('poststrat', 'int_poststrat__tests') }} as tests
     inner join ({{ poststrat.method_table(poststrat.methods()) }}) as method_rows on tests.method = method_rows.method
     inner join tier_groups on tests.analysis_id = tier_groups.analysis_id and method_rows.groups_by = tier_groups.groups_by
@@ -29,31 +30,48 @@ primary_cells as (
     where tests.is_primary_method and tests.arm = 2
 ),
 
+{%- set forecast_cap %}
+    case
+        when cells.value_set = 'forecast' and unit_rows.is_proportional
+            then greatest(cells.theta * unit_rows.forecast_cap, unit_rows.cap_floor)
+        else unit_rows.forecast_cap
+    end
+{%- endset %}
+
 analysed_values as (
     select
         cells.*,
+        unit_rows.tier as unit_tier,
         unit_rows.units as alike_units,
-        {%- for column in ['outcome', 'denominator', 'covariate'] %}
-        case when cells.is_capped then unit_rows.capped_{{ column }} else unit_rows.{{ column }} end as {{ column }},
+        {%- for column, weighted in [
+            ('outcome', poststrat.clip('unit_rows.weighted_outcome', forecast_cap)), ('denominator', 1), ('covariate', 'unit_rows.forecast')
+        ] %}
+        case
+            when cells.uses_forecast then {{ weighted }}
+            when cells.value_set = 'capped' then unit_rows.capped_{{ column }}
+            else unit_rows.{{ column }}
+        end as {{ column }},
         {%- endfor %}
         unit_rows.outcome - unit_rows.capped_outcome as removed
-    from (
-        {{ poststrat.winsorize(ref('poststrat', 'int_poststrat__unit_values'), ref('poststrat', 'int_poststrat__caps')) }}
-    ) as unit_rows
-    inner join primary_cells as cells on {{ poststrat.same_keys('unit_rows', 'cells', cell) }}
+    from {{ poststrat.built_values() }} as unit_rows
+    inner join primary_cells as cells
+        on
+            {{ poststrat.same_keys('unit_rows', 'cells', ['analysis_id', 'arm']) }}
+            and cells.tier = case when cells.uses_forecast then unit_rows.forecast_tier else unit_rows.tier end
 ),
 
 -- No moment gives a maximum, so the unit that holds the most of the primary method's variance is found among the units.
 {%- set deviation = poststrat.adjusted(poststrat.linearized('outcome', 'denominator'), '(covariate - group_covariate_mean)') %}
 extremes as (
     select
-        {{ cell | join(', ') }},
+        analysis_id,
+        unit_tier as tier,
+        arm,
         sum(case when removed <> 0 then alike_units else 0 end) as capped_units,
         sum(alike_units * removed) as removed_by_cap,
-        power(max(abs({{ deviation }} - adjusted_mean)), 2) * max(weight * weight / nullif(units * (units - 1), 0))
-            as largest_unit_variance
+        max(power(weight * stretch * ({{ deviation }} - unscaled_mean), 2) / nullif(units * (units - 1), 0)) as largest_unit_variance
     from analysed_values
-    group by {{ cell | join(', ') }}
+    group by analysis_id, unit_tier, arm
 ),
 
 uncapped as (

@@ -25,7 +25,7 @@ experiments as (
         coalesce(counts.{{ name }}, 0) as {{ name }},
         {%- endfor %}
         counts.mixed_segment,
-        counts.assigned_units > 0.9 * platform.assigned_units as has_everyone
+        coalesce(counts.assigned_units > 0.9 * platform.assigned_units, false) as has_everyone
     from {{ ref('poststrat', 'int_poststrat__experiments') }} as experiments
     left join counts on experiments.experiment_number = counts.experiment_number
     left join counts as platform on platform.experiment_number = 0

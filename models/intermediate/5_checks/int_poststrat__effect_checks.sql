@@ -22,7 +22,8 @@ comparisons as (
             as harm_p_value,
         -- Theta, caps and precision weights are pooled over the arms, which pulls a lift towards 0 once the arms differ a lot.
         coalesce(
-            readouts.method <> 'raw' and readouts.p_value < readouts.alpha and (readouts.lift <= -0.25 or readouts.lift >= 0.5),
+            readouts.method not in ('raw', 'forecast') and readouts.p_value < readouts.alpha
+            and (readouts.lift <= -0.25 or readouts.lift >= 0.5),
             false
         ) as is_large
     from ({{ poststrat.readouts(ref('poststrat', 'int_poststrat__tests'), {'raw': ['lift']}) }}) as readouts
@@ -45,6 +46,7 @@ dominance as (
         method,
         capped_units,
         max(unit_share) as unit_share,
+        max(muted_share) as muted_share,
         min(least(control_payers, treatment_payers)) as payers,
         max(case when status = 'ok' then abs(unclipped_skew) end) as skew,
         -- On a heavy tail one unit often holds half the variance, which matters where someone will act on the size of the
@@ -114,13 +116,18 @@ select
         else ''
     end
     || case
+        when method = 'forecast' then 'It mutes ' || {{ poststrat.show_percent('coalesce(muted_share, 0)') }} || ' of the total.'
+        when method = 'precision_weighted' then 'It leans on typical payers.'
         when capped_units = 0 then 'The cap touched no one.'
         else 'The cap touched ' || {{ poststrat.show_count('capped_units', 'unit') }} || '.'
     end
     || case
         when is_fragile
-            then ' The test rests on few units, so it may miss or misjudge a large effect: for the next one, expose more units, '
-                || 'split them evenly or lower winsor_percentile.'
+            then ' The test rests on few units, so it may miss or misjudge a large effect: for the next one, expose more units'
+                || case
+                    when method in ('forecast', 'precision_weighted') then ' or split them evenly.'
+                    else ', split them evenly or lower winsor_percentile.'
+                end
         else ''
     end as message
 from dominance

@@ -1,6 +1,6 @@
 {{ config(enabled=poststrat.is_on()) }}
 
-{%- set of_experiments = ['split', 'assignment', 'row'] %}
+{%- set of_experiments = ['split', 'assignment', 'row'] + (['covariate'] if poststrat.setting('covariates') else []) %}
 {#- These may give a check several rows, with a priority. -#}
 {%- set of_events = ['coverage', 'load', 'timing', 'id', 'event'] %}
 {%- set check = 'experiment_number, metric_number, check_name' %}
@@ -50,9 +50,9 @@ with_methods as (
         methods.role,
         methods.metrics,
         methods.method,
-        ranked.status = 'warn' and case
+        (ranked.status = 'warn' or ranked.check_name = 'stratum_drift') and case
             when ranked.check_name in ('exposure_mix', 'stratum_drift', 'thin_strata') then methods.weights_by <> 'platform'
-            when ranked.check_name = 'thresholds_frozen' then methods.groups_by = 'one'
+            when ranked.check_name = 'thresholds_frozen' then methods.groups_by <> 'strata'
             when ranked.check_name = 'tail_concentration' then methods.value_set = 'uncapped'
             else false
         end as is_moot

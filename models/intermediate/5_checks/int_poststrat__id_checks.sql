@@ -8,10 +8,11 @@
 {%- set population = ref('poststrat', 'stg_poststrat__population') %}
 {%- set history = ref('poststrat', 'int_poststrat__history') %}
 {%- set has_text_ids = poststrat.has_text_ids(poststrat.unit_id_families()) %}
+{%- set has_population = poststrat.setting('population') is not none %}
 
 with known as (
     select distinct unit_id from {{ units }}
-    where experiment_number = 0 and unit_id is not null
+    where {{ 'experiment_number = 0 and ' if has_population }}unit_id is not null
 ),
 
 weeks as (
@@ -19,7 +20,8 @@ weeks as (
         history.week_start,
         {%- for metric in metrics %}
         count(history.value_{{ metric.number }}) as active_{{ metric.number }},
-        count(case when known.unit_id is null then history.value_{{ metric.number }} end) as unknown_{{ metric.number }},
+        count(case when {{ 'known.unit_id is null' if has_population else 'false' }} then history.value_{{ metric.number }} end)
+            as unknown_{{ metric.number }},
         {%- endfor %}
         count(*) as units
     from {{ history }} as history
@@ -55,9 +57,11 @@ misspelt as (
     inner join {{ history }} as history on twins.event_id = history.unit_id
     cross join ({{ poststrat.metric_table() }}) as metrics
     left join known on twins.event_id = known.unit_id
+    {%- if has_population %}
     left join {{ population }} as population on twins.assigned_id = population.unit_id
+    {%- endif %}
     where
-        (known.unit_id is null or population.unit_id is null)
+        (known.unit_id is null{{ ' or population.unit_id is null' if has_population }})
         and history.week_start between {{ poststrat.add_days('experiments.start_date', -6) }} and experiments.as_of
         and {{ poststrat.metric_column('metrics.metric_number', 'history.value', metrics) }} is not null
     group by experiments.experiment_number, metrics.metric_number

@@ -1,11 +1,17 @@
 {{ config(enabled=poststrat.is_on(), materialized='ephemeral') }}
 
 {%- set analysis = 'experiment_number, metric_number' %}
+{%- set tests = ref('poststrat', 'int_poststrat__tests') %}
+{%- set guard = ['method', 'lift', 'p_value'] %}
 
 with readouts as (
-    {{ poststrat.readouts(
-        ref('poststrat', 'int_poststrat__tests'), {'top_tier': ['lift', 'p_value'], 'pre_period': ['p_value']}
-    ) }}
+    select
+        *,
+        {%- for column in ['method', 'lift', 'p_value'] %}
+        case when method in ('forecast', 'precision_weighted') then top_forecast_{{ column }} else top_tier_{{ column }} end
+            as top_{{ column }}{{ ',' if not loop.last }}
+        {%- endfor %}
+    from ({{ poststrat.readouts(tests, {'top_tier': guard, 'top_forecast': guard, 'pre_period': ['p_value']}) }}) as with_guards
 ),
 
 top_tier_groups as (
@@ -15,7 +21,7 @@ top_tier_groups as (
         analyses.metric_number
     from {{ ref('poststrat', 'int_poststrat__group_statistics') }} as statistics
     inner join {{ ref('poststrat', 'int_poststrat__analyses') }} as analyses on statistics.analysis_id = analyses.analysis_id
-    where statistics.method = 'top_tier' and analyses.slice_kind = 'whole'
+    where statistics.method in ('top_tier', 'top_forecast') and analyses.slice_kind = 'whole'
 ),
 
 tier_groups as (
@@ -24,9 +30,9 @@ tier_groups as (
         units as observed,
         analysed_share * sum(units) over (partition by analysis_id, arm) as expected,
         (count(*) over (partition by analysis_id, arm) - 1) * (count(*) over (partition by analysis_id, group_number) - 1)
-            as degrees,
-        max(case when arm = 1 then adjusted_mean end) over (partition by analysis_id, group_number) as control_mean
+            as degrees
     from top_tier_groups
+    where method = 'top_tier'
 ),
 
 -- A heavy tail hides a shift in the mean, but not one in how the arms spread over the tiers.
@@ -44,18 +50,31 @@ balance as (
     group by {{ analysis }}
 ),
 
+-- The tiers of a forecast are scaled back up to their part of the total.
+{%- set tier = 'over (partition by analysis_id, method, group_number)' %}
+tier_parts as (
+    select
+        *,
+        analysed_share * case
+            when method = 'top_forecast' then sum(raw_size) {{ tier }} / nullif(sum(kept_size) {{ tier }}, 0) else 1
+        end as part,
+        max(case when arm = 1 then adjusted_mean end) {{ tier }} as control_mean
+    from top_tier_groups
+),
+
 -- What the top viable tier and all the others add to the effect and to the control mean, per analysed unit.
 parts as (
     select
         analysis_id,
+        method,
         arm,
         {%- for part, weight in [('top', 1), ('rest', 0)] %}
-        sum(case when weight = {{ weight }} then analysed_share * (adjusted_mean - control_mean) end) as {{ part }}_effect,
-        abs(sum(case when weight = {{ weight }} then analysed_share * control_mean end)) as {{ part }}_baseline,
+        sum(case when weight = {{ weight }} then part * (adjusted_mean - control_mean) end) as {{ part }}_effect,
+        abs(sum(case when weight = {{ weight }} then part * control_mean end)) as {{ part }}_baseline,
         {%- endfor %}
         max(case when weight = 1 then group_units end) as top_units
-    from tier_groups
-    group by analysis_id, arm
+    from tier_parts
+    group by analysis_id, method, arm
 ),
 
 findings as (
@@ -67,7 +86,7 @@ findings as (
         parts.top_effect / nullif(parts.top_effect + parts.rest_effect, 0) as top_share,
         case
             -- At alpha, chance alone would warn on one comparison in twenty.
-            when not coalesce(readouts.top_tier_p_value * (readouts.arms - 1) < 0.01, false) then null
+            when not coalesce(readouts.top_p_value * (readouts.arms - 1) < 0.01, false) then null
             when abs(parts.top_effect) > abs(parts.rest_effect) and readouts.targets_tail then null
             when parts.top_effect * parts.rest_effect < 0 then 'runs the other way among'
             when
@@ -76,15 +95,16 @@ findings as (
                 then 'sits mostly in'
         end as finding
     from readouts
-    left join parts on readouts.analysis_id = parts.analysis_id and readouts.arm = parts.arm
+    left join parts
+        on readouts.analysis_id = parts.analysis_id and readouts.arm = parts.arm and readouts.top_method = parts.method
 ),
 
 ranked as (
     select
         *,
-        row_number() over (partition by analysis_id order by finding nulls last, top_tier_p_value nulls last, arm) as place,
-        ' top ' || {{ poststrat.show_number('top_units') }} || ' spenders: ' || {{ poststrat.show_change('top_tier_lift') }}
-        || ' there (' || {{ poststrat.show_p('top_tier_p_value') }} || ') and ' || {{ poststrat.show_change('rest_lift') }}
+        row_number() over (partition by analysis_id order by finding nulls last, top_p_value nulls last, arm) as place,
+        ' top ' || {{ poststrat.show_number('top_units') }} || ' spenders: ' || {{ poststrat.show_change('top_lift') }}
+        || ' there (' || {{ poststrat.show_p('top_p_value') }} || ') and ' || {{ poststrat.show_change('rest_lift') }}
         || ' among the rest.' as numbers
     from findings
 )
@@ -93,9 +113,9 @@ select
     {{ analysis }},
     'tail_concentration' as check_name,
     case when finding is null then 'pass' else 'warn' end as status,
-    case when top_tier_p_value is not null then top_share end as check_value,
+    case when top_p_value is not null then top_share end as check_value,
     case
-        when rest_effect is null or top_tier_p_value is null then 'The top spenders cannot be tested apart from the rest.'
+        when rest_effect is null or top_p_value is null then 'The top spenders cannot be tested apart from the rest.'
         when finding is null then 'For ' || variant || ', nothing unexpected among the' || numbers
         else 'The effect of ' || variant || ' ' || finding || ' the' || numbers
             || ' Capped and weighted methods mute them, so read cuped too, and set targets_tail on tests aimed at them.'

@@ -1,6 +1,5 @@
 {{ config(enabled=poststrat.is_on(), materialized='ephemeral') }}
 
-{%- set population = poststrat.describe(poststrat.setting('population')) %}
 {%- set as_of = poststrat.setting('as_of') %}
 {%- set most_values = poststrat.limits().segment_values %}
 {%- set message = 'poststrat_as_of is "' ~ as_of ~ '", but must be a date written as YYYY-MM-DD.' %}
@@ -9,18 +8,20 @@ select {{ poststrat.to_text(poststrat.quote(message)) }} as message
 from ({{ poststrat.given_as_of() }}) as setting
 where given is null and {{ 'true' if as_of else 'false' }}
 
-{%- for message in (poststrat.setting_problems() if execute else []) + poststrat.input_problems(population) %}
+{%- for message in (poststrat.setting_problems() if execute else []) + poststrat.input_problems() %}
 union all
 select {{ poststrat.quote(message) }}
 {%- endfor %}
 
-{%- for segment in poststrat.setting('segments') if poststrat.column(population, segment).family != 'missing' %}
-{%- set distinct_values = 'count(distinct ' ~ poststrat.column(population, segment).sql ~ ')' %}
+{%- for segment in poststrat.traits('segment') if segment.assignments or segment.population %}
+{%- set table = 'assignments' if segment.assignments else 'population' %}
+{%- set distinct_values = 'count(distinct ' ~ segment[table] ~ ')' %}
 union all
 select
-    {{ poststrat.quote('The column "' ~ segment ~ '" in poststrat_segments has ') }} || {{ poststrat.to_text(distinct_values) }}
-    || ' distinct values, and the limit is {{ most_values }}; group the rare ones in your population model.'
-from {{ population.relation }}
+    {{ poststrat.quote('The column "' ~ segment.name ~ '" in poststrat_segments has ') }}
+    || {{ poststrat.to_text(distinct_values) }}
+    || ' distinct values, and the limit is {{ most_values }}; group the rare ones in your {{ table }} model.'
+from {{ poststrat.input_relation(poststrat.setting(table)) }}
 having {{ distinct_values }} > {{ most_values }}
 {%- endfor %}
 

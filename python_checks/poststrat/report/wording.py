@@ -16,6 +16,10 @@ VERDICTS = {
 }
 
 METHODS = {
+    "forecast": (
+        "Forecast",
+        "Compares what each arm spent with what its history foretold, and limits the sway of the largest spenders.",
+    ),
     "raw": ("Raw", "The plain average of each arm. A few big spenders can swing it."),
     "cuped": ("CUPED", "Allows for what each unit spent before the test."),
     "winsorized_cuped": ("Capped CUPED", "CUPED, after the very largest spenders are capped."),
@@ -47,6 +51,7 @@ CHECKS = {
     "exposure_timing": "The arms differed just before exposure",
     "unit_ids": "Some ids do not match between tables",
     "segment_values": "Some units are in two segments",
+    "covariate_balance": "A covariate differs between the arms",
     "thin_strata": "Some groups of spenders are too small",
     "exposure_mix": "The exposed units are not typical of the platform",
     "stratum_drift": "The platform has changed since the start",

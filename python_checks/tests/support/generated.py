@@ -1,11 +1,12 @@
 """A seeded platform with experiments of random design, and what the reference makes of them."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from support import reference
+from support import reference, reference_forecast
 from support.project import metric, source
 from support.reference import DAY
 
@@ -40,14 +41,14 @@ class World:
         project.load(visits="select visitor, cast(visited_on as date) as visited_on, minutes from app.visits")
         return project.set(**SETTINGS, metrics=metrics, thresholds=source("thresholds"))
 
-    def values(self, name, since, until):
+    def values(self, name, since, until, counts_any=False):
         """A metric for each unit of `since`, restating the SQL of METRICS in pandas."""
         events = self.events.assign(value=self.events["amount"])
         visits = self.visits.set_axis(["unit_id", "event_at", "value"], axis="columns")
         rows, aggregation = {
             "revenue": (events, "sum"),
             "orders": (events[events["amount"] > 0], "count"),
-            "converted": (events, "any"),
+            "converted": (events, "count" if counts_any else "any"),
             "web_margin": (events.assign(value=events["amount"] - 12)[events["channel"] == "web"], "sum"),
             "gifts": (events[events["channel"] == "gift"], "sum"),
             "minutes": (visits, "sum"),
@@ -55,8 +56,11 @@ class World:
         }[name]
         return reference.totals(rows, aggregation, since.dt.floor("D") if rows is visits else since, until)
 
-    def expected(self, experiment_id, spec, as_of, segment=None):
-        """The reference's results and tiers. `segment` tells, for an index of units, which of them to keep."""
+    def expected(self, experiment_id, spec, as_of, segment=None, covariates=None, history_days=90):
+        """The reference's results and tiers. `segment` tells, for an index of units, which of them to keep.
+
+        `covariates` has a column for each, by unit.
+        """
         design = self.experiments[self.experiments["experiment_id"] == experiment_id]
         variants = list(design.sort_values("is_control", ascending=False)["variant"])
         start, end, days, alpha = design.iloc[0][["start_date", "end_date", "pre_period_days", "alpha"]]
@@ -75,6 +79,10 @@ class World:
             tiers = reference.propose_tiers(platform, SETTINGS["tail_percentile"]).assign(population_units=np.nan)
         log = self.assignments[self.assignments["experiment_id"] == experiment_id]
         units = reference.exposed_units(log, variants, start, end)
+        if covariates is not None:
+            covariates = covariates.reindex(units.index)
+            numbers = covariates.select_dtypes("number")
+            covariates = covariates.assign(**(numbers - numbers.mean()))
         if segment:
             units, platform = units[segment(units.index)], platform[segment(platform.index)]
         if segment or tiers["population_units"].isna().all():
@@ -88,7 +96,16 @@ class World:
         if divisor := spec.get("denominator"):
             units = units.assign(d=self.values(divisor, units["since"], end), x_d=before(divisor, units.index))
         percentile = spec.get("winsor_percentile", SETTINGS["winsor_percentile"])
-        results = reference.analyse(units, tiers, variants, percentile, alpha=alpha)
+        totals = partial(self.values, outcome, counts_any=True)
+        results = reference.analyse(
+            units.join(reference_forecast.history(totals, units["since"], end, history_days)),
+            tiers,
+            variants,
+            percentile,
+            alpha=alpha,
+            is_binary=spec.get("aggregation") == "any",
+            covariates=None if covariates is None else covariates.loc[units.index],
+        )
         labels = {"experiment_id": experiment_id, "thresholds_status": status}
         return (
             results.assign(**labels, metric=spec["name"], as_of=end - DAY),

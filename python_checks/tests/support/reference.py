@@ -8,7 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, stats
 
-DAY = pd.Timedelta(days=1)
+from support.reference_forecast import DAY, TOP_TIER, Forecast, above
+
+__all__ = ["DAY"]
+
 METHODS = {
     # capped, grouped by, CUPED, weighted by
     "raw": (False, None, False, "analysed"),
@@ -16,7 +19,7 @@ METHODS = {
     "winsorized_cuped": (True, None, True, "analysed"),
     "post_stratified": (True, "stratum", True, "platform"),
     "post_stratified_exposed": (True, "stratum", True, "analysed"),
-    "precision_weighted": (True, "tier", True, "precision"),
+    "precision_weighted": (True, "forecast", True, "precision"),
 }
 IN_MONEY = [
     *["control_mean", "treatment_mean", "effect", "std_error", "effect_lower", "effect_upper"],
@@ -24,13 +27,9 @@ IN_MONEY = [
 ]
 FREE_OF_SCALE = [
     *["lift", "lift_lower", "lift_upper", "z_score", "corrected_z_score", "p_value"],
-    *["relative_mde", "variance_reduction"],
+    *["relative_mde", "variance_reduction", "muted_share"],
 ]
 NUMBERS = ["control_units", "treatment_units", *IN_MONEY, *FREE_OF_SCALE]
-
-
-def above(value, threshold):
-    return value > threshold + 1e-9 * (1 + abs(threshold))
 
 
 def beyond(units, percentile):
@@ -49,7 +48,8 @@ def exposed_units(assignments, variants, start, end):
 
 def totals(events, aggregation, since, until):
     """Each unit's metric from its own `since`, a Series by unit. `events` has unit_id, event_at and value."""
-    inside = events[(events["event_at"] >= since.reindex(events["unit_id"]).array) & (events["event_at"] < until)]
+    ends = pd.Series(until, since.index).reindex(events["unit_id"]).array
+    inside = events[(events["event_at"] >= since.reindex(events["unit_id"]).array) & (events["event_at"] < ends)]
     values = inside.groupby("unit_id")["value"]
     total = {"sum": values.sum(), "count": values.size(), "any": values.size().clip(upper=1)}[aggregation]
     return total.reindex(since.index, fill_value=0).astype(float).round(9)
@@ -110,15 +110,18 @@ def grouped(units, tiers, by, variants, minimum):
     """Each unit's group, and each group's platform units."""
     if by is None:
         return np.zeros(len(units), int), {0: 0}
-    runs = [number for number, (_, run) in enumerate(groupby(tiers["stratum"])) for _ in run]
-    member_of_tier = np.array(runs) if by == "stratum" else np.arange(len(tiers))
-    member = member_of_tier[tier_of(units["pre_value"], tiers)]
+    if by == "stratum":
+        runs = [number for number, (_, run) in enumerate(groupby(tiers["stratum"])) for _ in run]
+        member_of_tier, population = np.array(runs), tiers["population_units"].to_numpy()
+        member = member_of_tier[tier_of(units["pre_value"], tiers)]
+    else:
+        member_of_tier, population = np.arange(TOP_TIER + 1), np.zeros(TOP_TIER + 1)
+        member = units["forecast_tier"].to_numpy()
     in_arm = [(units["variant"] == variant).to_numpy() for variant in variants]
     viable = [m for m in np.unique(member) if all((member[arm] == m).sum() >= minimum for arm in in_arm)]
     if not viable:
         return np.zeros(len(units), int), {0: 0}
-    group = np.array([max((v for v in viable if v <= m), default=viable[0]) for m in range(len(tiers))])[member]
-    population = tiers["population_units"].to_numpy()
+    group = np.array([max((v for v in viable if v <= m), default=viable[0]) for m in range(len(population))])[member]
     return group, {v: population[member_of_tier == v].sum() * (group == v).sum() / (member == v).sum() for v in viable}
 
 
@@ -127,8 +130,11 @@ def corrected(z, skew):
     return u * (1 + skew * u / 3) if skew * u >= 0 else 2 * u / (1 + math.sqrt(1 - 2 * skew * u))
 
 
-def compare(groups, weights, control, treatment, alpha, power):
-    """One test. `groups` holds, for each group, its adjusted outcomes by variant."""
+def compare(groups, weights, control, treatment, alpha, power, estimates=None):
+    """One test. `groups` holds, for each group, its adjusted outcomes by variant.
+
+    `estimates` may give each variant's mean and that mean's variance in place of theirs.
+    """
     arms = [[group[variant] for group in groups] for variant in (control, treatment)]
     n_c, n_t = (np.array([len(cell) for cell in arm]) for arm in arms)
     row = {"control_units": n_c.sum(), "treatment_units": n_t.sum()}
@@ -136,6 +142,8 @@ def compare(groups, weights, control, treatment, alpha, power):
         return {**row, "status": "too_few_units"}
     m_c, m_t = (weights @ [cell.mean() for cell in arm] for arm in arms)
     v_c, v_t = (weights**2 @ [cell.var(ddof=1) / len(cell) for cell in arm] for arm in arms)
+    if estimates:
+        (m_c, v_c), (m_t, v_t) = estimates[control], estimates[treatment]
     effect, error = m_t - m_c, math.sqrt(v_t + v_c)
     if not error > 1e-10 * (abs(m_c) + abs(m_t)):
         return {**row, "status": "no_variance"}
@@ -176,22 +184,34 @@ def compare(groups, weights, control, treatment, alpha, power):
     }
 
 
-def analyse(units, tiers, variants, winsor_percentile=0.99999, minimum=10, alpha=0.05, power=0.8):
+def analyse(units, tiers, variants, winsor_percentile=0.99999, minimum=10, alpha=0.05, power=0.8, **forecasting):
     """The rows of `poststrat__results` for one experiment and metric. The first variant is the control.
 
-    `units` has variant, y, x and pre_value; a ratio also has the denominators d and x_d.
+    `units` has variant, y, x and pre_value; a ratio also has the denominators d and x_d, and any other metric the
+    columns of a Forecast. Each row says whether it `was_default`, as it is under `poststrat_method: post_stratified`.
     """
     is_ratio = "d" in units
     values = {False: outcomes(units, 1), True: outcomes(units, winsor_percentile)}
     labels = units["variant"].to_numpy()
     rows, primary = [], "post_stratified_exposed" if is_ratio else "post_stratified"
+    if not is_ratio:
+        fit = Forecast(units, is_capped=winsor_percentile < 1, **forecasting)
+        units = units.assign(forecast_tier=fit.tier)
+        values["forecast"] = units.assign(outcome=fit.capped, covariate=fit.forecast)
+        adjusted, estimates, muted = fit.arms()
+        group = {variant: adjusted.get(variant, np.zeros(0)) for variant in variants}
+        for variant in variants[1:]:
+            test = compare([group], np.ones(1), variants[0], variant, alpha, power, estimates)
+            rows.append({"variant": variant, "method": "forecast", "groups": 1, "muted_share": muted, **test})
     for method, (is_capped, by, uses_cuped, weighted_by) in METHODS.items():
         if is_ratio and weighted_by != "analysed":
             continue
         group, platform_units = grouped(units, tiers, by, variants, minimum)
         groups, sizes, precisions = [], [], []
+        used = values.get(by, values[is_capped])
+        muted = np.nan if is_ratio or by == "forecast" else 1 - used["outcome"].abs().sum() / (units["y"].abs().sum() or np.nan)
         for number in platform_units:
-            y, x = (values[is_capped][column].to_numpy()[group == number] for column in ("outcome", "covariate"))
+            y, x = (used[column].to_numpy()[group == number] for column in ("outcome", "covariate"))
             theta = np.cov(x, y)[0, 1] / x.var(ddof=1) if uses_cuped and above(x.max(), x.min()) else 0
             adjusted = y - theta * (x - x.mean())
             groups.append({variant: adjusted[labels[group == number] == variant] for variant in variants})
@@ -207,7 +227,7 @@ def analyse(units, tiers, variants, winsor_percentile=0.99999, minimum=10, alpha
             test = compare(groups, weights, variants[0], variant, alpha, power)
             if is_ratio and not all(units["d"][labels == arm].sum() > 0 for arm in (variants[0], variant)):
                 test = {key: test[key] for key in ("control_units", "treatment_units")} | {"status": "too_few_units"}
-            rows.append({"variant": variant, "method": method, "groups": len(groups), **test})
+            rows.append({"variant": variant, "method": method, "groups": len(groups), "muted_share": muted, **test})
 
     results = pd.DataFrame(rows).reindex(columns=["variant", "method", "status", "groups", "skew", *NUMBERS])
     raw = results[results["method"] == "raw"].set_index("variant").loc[results["variant"]].reset_index()
@@ -216,4 +236,6 @@ def analyse(units, tiers, variants, winsor_percentile=0.99999, minimum=10, alpha
     results["variance_reduction"] = 1 - (error_ratio / scale) ** 2
     results["unscaled_variance_reduction"] = 1 - error_ratio**2
     results.loc[results["method"] == "precision_weighted", IN_MONEY] = np.nan
-    return results.assign(is_primary_method=results["method"] == primary)
+    return results.assign(
+        is_primary_method=results["method"] == (primary if is_ratio else "forecast"), was_default=results["method"] == primary
+    )
