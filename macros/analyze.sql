@@ -146,7 +146,7 @@ poststrat_moments as {{ poststrat.once() }} (
 ),
 
 poststrat_tests as (
-    {{ poststrat.test_moments('poststrat_moments', 'poststrat_tiers', 'poststrat_arms', 'poststrat_analyses') }}
+    {{ poststrat.test_moments('poststrat_moments', 'poststrat_tiers', 'poststrat_arms', 'poststrat_analyses', poststrat.methods()) }}
 )
 
 -- The problem comes first, so that it is raised even where there is no test to select.

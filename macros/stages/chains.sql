@@ -1,11 +1,11 @@
 {#- The stages from moments to tests, as one query. Arguments are as the stages describe them. -#}
-{% macro test_moments(moments, tiers, arms, analyses) %}
+{% macro test_moments(moments, tiers, arms, analyses, methods) %}
 with chained_groups as {{ poststrat.once() }} (
     {{ poststrat.group_tiers(moments, tiers, analyses) }}
 ),
 
 chained_adjusted as (
-    {{ poststrat.cuped_theta(moments, 'chained_groups', poststrat.methods()) }}
+    {{ poststrat.cuped_theta(moments, 'chained_groups', methods) }}
 ),
 
 chained_weighted as (
@@ -13,7 +13,7 @@ chained_weighted as (
 ),
 
 chained_comparisons as {{ poststrat.once() }} (
-    {{ poststrat.post_stratify('chained_weighted', arms, analyses, poststrat.methods()) }}
+    {{ poststrat.post_stratify('chained_weighted', arms, analyses, methods) }}
 ),
 
 chained_tests as (

@@ -6,24 +6,11 @@ import tempfile
 from pathlib import Path
 
 from host_project import ROOT
-from studies import alarms, error_rates, page, paper, planning, retail, small_caps, traffic
+from studies import error_rates, logs, page, paper, planning, traffic
 from studies.simulator import Simulator
 
-SYNTHETIC_PARTS = [
-    paper.blocks,
-    traffic.synthetic_blocks,
-    error_rates.synthetic_blocks,
-    alarms.synthetic_blocks,
-    small_caps.synthetic_blocks,
-    planning.synthetic_blocks,
-]
-RETAIL_PARTS = [
-    traffic.retail_blocks,
-    error_rates.retail_blocks,
-    alarms.retail_blocks,
-    small_caps.retail_blocks,
-    planning.retail_blocks,
-]
+SYNTHETIC_PARTS = [traffic.synthetic_blocks, error_rates.synthetic_blocks, paper.blocks, planning.synthetic_blocks]
+REAL_PARTS = [traffic.real_blocks, error_rates.real_blocks, planning.real_blocks]
 
 
 def main() -> None:
@@ -34,12 +21,12 @@ def main() -> None:
         help="keep each result in this folder and reuse it; empty it when the SQL or the study changes",
     )
     cache = parser.parse_args().cache
-    if not retail.is_available():
-        missing = f"{retail.FOLDER_VARIABLE} names no folder with {retail.ORDER_LINES}"
-        print(f"{missing}, so the Online Retail figures are left as they are.", file=sys.stderr)
+    if not logs.has_real_data():
+        missing = f"{logs.FOLDER_VARIABLE} names no folder with {' and '.join(logs.REAL_ORDERS)}"
+        print(f"{missing}, so the figures from real data are left as they are.", file=sys.stderr)
     with tempfile.TemporaryDirectory() as scratch:
         simulator = Simulator(cache or Path(scratch))
-        for part in SYNTHETIC_PARTS + (RETAIL_PARTS if retail.is_available() else []):
+        for part in SYNTHETIC_PARTS + (REAL_PARTS if logs.has_real_data() else []):
             page.fill(ROOT / "docs" / "evidence.md", part(simulator))
 
 

@@ -1,127 +1,102 @@
-"""False positives, the coverage of the lift's interval, and the power to catch a large loss."""
+"""False positives, the coverage of the lift's interval, and wins that a loss among top spenders should stop."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
 from itertools import product
 
 import pandas as pd
 
-from studies import rates, retail
-from studies.experiments import Setting
+from studies import logs, rates
+from studies.effects import Effect
+from studies.experiments import Covariates, Setting
 from studies.page import METHODS, Blocks, bold_if, code, table
-from studies.platforms import Effect, Platform, Source
-from studies.simulator import Simulator
+from studies.platforms import Platform
+from studies.simulator import PEER, Simulator
 
-GAIN, LOSS = 0.1, -0.8
-OTHER_LIFTS = [-0.5, -0.3, 0.3, 1.0]
 SPLITS = {"50/50": 0.5, "90/10": 0.1}
+PLATFORM = Platform(entry="by activity")
+# Samples, and replays of each.
+REPLAYS = {3_000: (400, 20), 20_000: (400, 20), 100_000: (100, 40), 1_000_000: (20, 200)}
+MOST_FALSE_POSITIVES, MOST_ON_ONE_SIDE, LEAST_COVERAGE = 0.057, 0.033, 0.92
 
+LIFTS = [-0.8, -0.3, 0.1, 1.0]
+CHANGES = [
+    *(Effect("amounts", lift) for lift in LIFTS),
+    *(Effect("frequency", lift) for lift in LIFTS),
+    *(Effect("payers", lift) for lift in LIFTS[:2]),
+]
+# Units, the treatment's share, and runs.
+COVERAGE_DESIGNS = [(20_000, 0.5, 1000), (20_000, 0.1, 1000), (200_000, 0.5, 500), (1_000_000, 0.1, 200)]
 
-@dataclass(frozen=True)
-class Effort:
-    samples: int
-    replays_of_each: int
-    runs_with_gain: int
-    runs_with_other_lifts: int
-
-
-EFFORTS = {
-    20_000: Effort(400, 20, 4000, 2000),
-    100_000: Effort(200, 40, 2000, 2000),
-    1_000_000: Effort(40, 100, 1000, 200),
+SQUEEZES = {
+    "Total -5%, the rest +10%": Effect("top 2%", -0.05, rest=0.1),
+    "Total -5%, the rest +30%": Effect("top 2%", -0.05, rest=0.3),
+    "All +10%": Effect(lift=0.1),
 }
-RETAIL_EFFORT = Effort(1, 4000, 1000, 1000)
+SQUEEZE_RUNS = {100_000: 1000, 300_000: 400, 1_000_000: 200}
 
 
-@dataclass(frozen=True)
-class Design:
-    label: str
-    source: Source
-    units: int
-    treated_share: float
-    effort: Effort
-
-    def replayed(self) -> Setting:
-        return Setting(
-            self.source, self.units, self.effort.samples, self.treated_share, replays=self.effort.replays_of_each
-        )
-
-    def with_lift(self, lift: float) -> Setting:
-        runs = self.effort.runs_with_gain if lift == GAIN else self.effort.runs_with_other_lifts
-        return Setting(self.source, self.units, runs, self.treated_share, Effect(lift=lift))
-
-
-def synthetic_designs() -> list[Design]:
-    return [
-        Design(f"{platform.tail}, {units:,}, {split}", platform, units, share, effort)
-        for platform, (units, effort), (split, share) in product(
-            [Platform("heavy"), Platform("light")], EFFORTS.items(), SPLITS.items()
-        )
-    ]
-
-
-def retail_designs() -> list[Design]:
-    return [
-        Design(f"{window.start}, {window.units:,}, {split}", window, window.units, share, RETAIL_EFFORT)
-        for window, (split, share) in product(map(retail.Window, retail.STARTS), SPLITS.items())
-    ]
+def _replayed(platform: Platform, units: int, share: float) -> Setting:
+    samples, replays = REPLAYS[units]
+    covariates: Covariates = "score and country" if platform.has_traits else "none"
+    return Setting(platform, units, samples, share, covariates=covariates, replays=replays)
 
 
 def synthetic_blocks(simulator: Simulator) -> Blocks:
-    designs = synthetic_designs()
-    by_lift = [
-        [f"{design.label}, {lift:+.0%}", *_cells(simulator.run(design.with_lift(lift)), partial(_coverage, lift=lift))]
-        for design in designs[:2]
-        for lift in OTHER_LIFTS
+    platforms = {
+        "Heavy": (PLATFORM, list(REPLAYS)),
+        "With covariates": (Platform(entry="gradually", has_traits=True), list(REPLAYS)),
+        "Light": (Platform(logs.Synthetic("light")), [20_000]),
+    }
+    rows = [
+        [f"{label}, {units:,}, {split}", *_false_positives(simulator.run(_replayed(platform, units, share)))]
+        for label, (platform, sizes) in platforms.items()
+        for units, (split, share) in product(sizes, SPLITS.items())
     ]
-    return _blocks(simulator, designs, "Tail, units, split") | {
-        "coverage by lift": table(["Tail, units, split, true lift", *code(METHODS)], by_lift)
-    }
-
-
-def retail_blocks(simulator: Simulator) -> Blocks:
-    blocks = _blocks(simulator, retail_designs(), "Start, customers, split")
-    return {f"retail {name}": block for name, block in blocks.items()} | _further_replays(simulator)
-
-
-def _further_replays(simulator: Simulator) -> Blocks:
-    """Among so many cells some miss by chance. Replays that played no part in the miss tell which."""
-    rows = []
-    for design in retail_designs():
-        first = design.replayed()
-        if any(rates.has_too_many_false_positives(rates.of(simulator.run(first), method)) for method in METHODS):
-            results = simulator.run(replace(first, replays=4 * first.replays))
-            rows.append([design.label, *_cells(results[results["run"] >= first.replays], _false_positives)])
-    return {"further replays": table(["Start, customers, split", *code(METHODS)], rows)}
-
-
-def _blocks(simulator: Simulator, designs: list[Design], heading: str) -> Blocks:
-    def block(setting: Callable[[Design], Setting], cell: Callable[[pd.DataFrame], str]) -> str:
-        rows = [[design.label, *_cells(simulator.run(setting(design)), cell)] for design in designs]
-        return table([heading, *code(METHODS)], rows)
-
     return {
-        "false positives": block(Design.replayed, _false_positives),
-        "coverage": block(partial(Design.with_lift, lift=GAIN), partial(_coverage, lift=GAIN)),
-        "large loss": block(partial(Design.with_lift, lift=LOSS), _large_loss),
+        "false positives": table(["Platform, units, split", *code(METHODS)], rows),
+        "coverage": _coverage(simulator),
+        "top spenders": _squeezes(simulator),
     }
 
 
-def _cells(results: pd.DataFrame, cell: Callable[[pd.DataFrame], str]) -> list[str]:
-    return [cell(rates.of(results, method)) for method in METHODS]
+def real_blocks(simulator: Simulator) -> Blocks:
+    platforms = {f"Online Retail from {window.start}": Platform(window) for window in logs.RETAIL_WINDOWS[1::3]}
+    rows = [
+        [
+            f"{label}, {split}",
+            *_false_positives(simulator.run(Setting(platform, platform.units, 1, share, replays=4000))),
+        ]
+        for (label, platform), (split, share) in product(platforms.items(), SPLITS.items())
+    ]
+    return {"real false positives": table(["Data, split", *code(METHODS)], rows)}
 
 
-def _false_positives(runs: pd.DataFrame) -> str:
-    text = f"{100 * rates.losses(runs):.1f} + {100 * rates.wins(runs):.1f}"
-    return bold_if(rates.has_too_many_false_positives(runs), text)
+def _false_positives(results: pd.DataFrame) -> list[str]:
+    cells = []
+    for method in METHODS:
+        losses, wins = (rate(rates.of(results, method)) for rate in [rates.losses, rates.wins])
+        is_high = losses + wins > MOST_FALSE_POSITIVES or max(losses, wins) > MOST_ON_ONE_SIDE
+        cells.append(bold_if(is_high, f"{100 * losses:.1f} + {100 * wins:.1f}"))
+    return cells
 
 
-def _coverage(runs: pd.DataFrame, lift: float) -> str:
-    covered = rates.coverage(runs, lift)
-    return bold_if(covered < rates.LEAST_COVERAGE, f"{100 * covered:.1f}")
+def _coverage(simulator: Simulator) -> str:
+    rows = []
+    for effect in CHANGES:
+        rows.append([f"{effect.on.capitalize()} {effect.lift:+.0%}"])
+        for units, share, runs in COVERAGE_DESIGNS:
+            results = simulator.run(Setting(PLATFORM, units, runs, share, effect))
+            ours, papers = (
+                rates.coverage(rates.of(results, one), effect.lift) for one in ["forecast", "post_stratified"]
+            )
+            rows[-1].append(f"{bold_if(ours < LEAST_COVERAGE, f'{100 * ours:.1f}')} / {100 * papers:.0f}")
+    return table(["Change", *(f"{units:,}, {1 - share:.0%} control" for units, share, _ in COVERAGE_DESIGNS)], rows)
 
 
-def _large_loss(runs: pd.DataFrame) -> str:
-    caught = rates.losses(runs)
-    return f"{bold_if(caught < rates.LEAST_LOSSES_CAUGHT, f'{100 * caught:.1f}')} / {_coverage(runs, LOSS)}"
+def _squeezes(simulator: Simulator) -> str:
+    methods, rows = ["forecast", "precision_weighted", "post_stratified"], []
+    for (name, effect), (units, runs) in product(SQUEEZES.items(), SQUEEZE_RUNS.items()):
+        results = simulator.run(Setting(PLATFORM, units, runs, effect=effect))
+        verdicts = [rates.of(results, method)["verdict"] for method in methods]
+        cells = [f"{(one == 'win').mean():.1%} / {(one == 'review').mean():.0%}" for one in verdicts]
+        rows.append([f"{name}, {units:,}", *cells, f"{rates.wins(rates.of(results, PEER)):.1%}"])
+    return table(["Effect, units", *code(methods), "Capped peer"], rows)

@@ -1,5 +1,6 @@
 """A throw-away dbt project on DuckDB that has the package installed."""
 
+import json
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -31,11 +32,12 @@ def _dbt(folder: Path, *arguments: str) -> None:
 
 
 @cache
-def compiled_queries() -> dict[str, str]:
-    """The files of sql/, by name, with the package's macros expanded by dbt."""
+def compiled_queries(*are_numbers: bool) -> dict[str, str]:
+    """The files of sql/, by name, with the package's macros expanded by dbt for covariates of the given kinds."""
+    covariates = [{"number": number, "is_number": is_number} for number, is_number in enumerate(are_numbers, 1)]
     with _project({}, []) as folder:
         (folder / "analyses").symlink_to(QUERIES)
-        _dbt(folder, "compile")
+        _dbt(folder, "compile", "--vars", json.dumps({"covariates": covariates}))
         compiled = folder / "target" / "compiled" / "host" / "analyses"
         return {path.stem: path.read_text(encoding="utf-8") for path in compiled.glob("*.sql")}
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-METHODS = ["raw", "cuped", "winsorized_cuped", "post_stratified", "post_stratified_exposed", "precision_weighted"]
+METHODS = ["forecast", "precision_weighted", "post_stratified", "cuped", "raw"]
 
 # The text of each generated block, by the name in its <!-- study: name --> marker.
 Blocks = dict[str, str]

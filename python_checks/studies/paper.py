@@ -7,14 +7,16 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from studies.effects import Effect
 from studies.experiments import Setting
+from studies.logs import Synthetic
 from studies.page import Blocks, table
-from studies.platforms import PLATFORM_UNITS, Effect, Platform
+from studies.platforms import Platform
 from studies.rates import ALPHA, of, wins
 from studies.simulator import Simulator
 
 UNITS = 1_000_000
-PLATFORMS = {"Random sample": Platform(), "Triggered test": Platform(dormant_units=9 * PLATFORM_UNITS)}
+PLATFORMS = {"Random sample": Platform(days=14), "Triggered test": Platform(days=14, dormant_units=9 * Synthetic.units)}
 THE_THREE = ["raw", "cuped", "post_stratified"]
 CUT_OFFS = [0.999, 0.9995, 0.9999, 0.99995]
 GAIN = Effect(lift=0.1)
@@ -45,12 +47,13 @@ def blocks(simulator: Simulator) -> Blocks:
 
 
 def _figures(simulator: Simulator, platform: Platform) -> list[str]:
-    gain = simulator.run(Setting(platform, UNITS, 100, effect=GAIN, caps=("default", "none"), mirrored=True))
+    setting = Setting(platform, UNITS, 60, effect=GAIN, mirrored=True)
+    gain = simulator.run(setting)
     raw, cuped, capped = (of(gain, method) for method in THE_THREE)
-    uncapped = of(gain, "post_stratified", "none")
-    replays = simulator.run(Setting(platform, UNITS, 40, replays=100))
-    cut = [simulator.run(Setting(platform, UNITS, 50, effect=GAIN, tail_percentile=cut_off)) for cut_off in CUT_OFFS]
-    in_tail = simulator.run(Setting(platform, UNITS, 100, effect=Effect("tail", GAIN.lift), mirrored=True))
+    uncapped = of(simulator.run(replace(setting, winsor_percentile=1)), "post_stratified")
+    replays = simulator.run(Setting(platform, UNITS, 10, replays=100))
+    cut = [simulator.run(replace(setting, runs=20, tail_percentile=cut_off)) for cut_off in CUT_OFFS]
+    in_tail = simulator.run(replace(setting, effect=Effect("tail", GAIN.lift)))
 
     def medians(column: str, *groups: pd.DataFrame) -> str:
         return ", ".join(f"{runs[column].median():.1%}" for runs in groups)
@@ -84,8 +87,6 @@ def _plain_positives(runs: pd.DataFrame) -> float:
 
 
 def _agreement(simulator: Simulator, platform: Platform, effect: Effect) -> float:
-    first, second = (
-        of(simulator.run(Setting(replace(platform, days=7), UNITS, 100, effect=effect, week=week)), "post_stratified")
-        for week in [1, 2]
-    )
+    weeks = [Setting(replace(platform, days=7, first_day=day), UNITS, 50, effect=effect) for day in [0, 7]]
+    first, second = (of(simulator.run(week), "post_stratified") for week in weeks)
     return float(np.mean(first["lift"].to_numpy() * second["lift"].to_numpy() > 0))

@@ -1,108 +1,107 @@
-"""Synthetic platforms. The heavy one follows the demo's law, drawn a period at a time."""
+"""A log as the units of one test: when each enters, its history then, and what it goes on to spend."""
 
-from dataclasses import dataclass
-from functools import cache
-from typing import Literal, Protocol
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
 from numpy.typing import NDArray
-from scipy import optimize, stats
+
+from studies.logs import Log, Real, Synthetic
 
 Floats = NDArray[np.float64]
+Entry = Literal["at once", "by activity", "gradually", "at checkout"]
 
-PAYER_SHARE = 0.06
-NEW_SHARE = 0.08
-PARETO_SHAPE = 1.3
-PERIOD_NOISE = 0.6
-PRE_PERIOD_DAYS = 30
-PLATFORM_UNITS = 10_000_000
-
-# Whom an effect reaches, as a range of the potential payers ranked by spending rate. `tail` is 0.01% of all units.
-REACH = {"small": (0.0, 0.9), "top": (0.99, 1.0), "tail": (1 - 0.0001 / PAYER_SHARE, 1.0)}
-
-
-@dataclass(frozen=True)
-class Effect:
-    """`lift` is always the true lift of total revenue: an effect on a few payers is that much larger for them."""
-
-    on: Literal["amounts", "frequency", "small", "top", "tail"] = "amounts"
-    lift: float = 0.0
-
-
-@dataclass(frozen=True)
-class Sample:
-    """The units that may have spent, with their outcome in either arm. The others are only counted."""
-
-    pre_value: Floats
-    untreated: Floats
-    treated: Floats
-
-
-class Source(Protocol):
-    """Where simulated experiments get their units."""
-
-    def __hash__(self) -> int: ...
-
-    def pre_period(self) -> tuple[Floats, int]:
-        """The pre-period values of the platform's spenders, and its number of units."""
-
-    def sample(self, people: Generator, period: Generator, units: int, effect: Effect) -> Sample:
-        """`people` decides who the units are and what they spent before; `period`, what they spend in the test."""
+PRE_PERIOD_DAYS, HISTORY_DAYS = 30, 90
+# The shares of five countries, one of them rare, and of an unknown one.
+COUNTRIES = {"payers": [0.35, 0.3, 0.2, 0.045, 0.005, 0.1], "others": [0.6, 0.2, 0.05, 0.045, 0.005, 0.1]}
 
 
 @dataclass(frozen=True)
 class Platform:
-    tail: Literal["heavy", "light"] = "heavy"
-    days: int = 14
+    source: Synthetic | Real = field(default_factory=Synthetic)
+    entry: Entry = "at once"
+    days: int = 28
+    # Spending counts from this day of the log.
+    first_day: int = 0
+    # Units that are on the platform, and so in its weights, but never in a test.
     dormant_units: int = 0
+    has_history: bool = True
+    has_traits: bool = False
 
-    def pre_period(self) -> tuple[Floats, int]:
-        random = np.random.default_rng(0)
-        return self.sample(random, random, PLATFORM_UNITS, Effect()).pre_value, PLATFORM_UNITS + self.dormant_units
-
-    def sample(self, people: Generator, period: Generator, units: int, effect: Effect) -> Sample:
-        return self.spend(people, period, self.rates(people, units), effect)
-
-    def rates(self, random: Generator, units: int) -> Floats:
-        """The spend per day of each potential payer among `units`."""
-        payers = random.binomial(units, PAYER_SHARE)
-        logs = random.standard_normal(payers)
-        return np.exp(logs + random.standard_exponential(payers) / PARETO_SHAPE if self.tail == "heavy" else logs)
-
-    def spend(self, people: Generator, period: Generator, rates: Floats, effect: Effect) -> Sample:
-        chance = np.minimum(0.9, 0.04 * np.sqrt(rates))
-        is_old = people.random(len(rates)) >= NEW_SHARE
-        pre_value = is_old * people.binomial(PRE_PERIOD_DAYS, chance) * _purchase_size(people, rates, chance)
-        purchases, size = period.binomial(self.days, chance), _purchase_size(period, rates, chance)
-        untreated = purchases * size
-        if effect.on == "amounts":
-            treated = untreated * (1 + effect.lift)
-        elif effect.on == "frequency":
-            treated = untreated + size * period.binomial(self.days - purchases, effect.lift * chance / (1 - chance))
-        else:
-            lowest, highest, revenue_share = reach(effect.on)
-            treated = untreated * (1 + ((rates > lowest) & (rates <= highest)) * effect.lift / revenue_share)
-        return Sample(pre_value, untreated, treated)
+    @property
+    def units(self) -> int:
+        return sum(int(rows["units"].sum()) for rows in pool(self))
 
 
-def _purchase_size(random: Generator, rates: Floats, chance: Floats) -> Floats:
-    return rates / chance * np.exp(PERIOD_NOISE * random.standard_normal(len(rates)))
+@lru_cache(maxsize=3)
+def pool(platform: Platform) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row for each unit that may pay, and one for each kind of the others. Both count their `units`."""
+    log, random = platform.source.log(), np.random.default_rng(1)
+    entered = _entry_times(log, platform, random)
+    payers = log.people.assign(units=1, **_totals(log, platform, entered))[np.isfinite(entered)]
+
+    count = 0 if platform.entry == "at checkout" else log.others
+    others = pd.DataFrame({"exposure": _exposure(platform, _waits(platform, np.zeros(count), random))})
+    if platform.has_traits:
+        payers = payers.assign(**_traits(payers["rate"].to_numpy() * payers["is_payer"].to_numpy(), random))
+        others = others.assign(**_traits(np.zeros(count), random))
+    return payers.reset_index(drop=True), others.value_counts(sort=False).reset_index(name="units")
 
 
-@cache
-def reach(name: str) -> tuple[float, float, float]:
-    """The range of heavy-tailed rates that an effect reaches, and the exact share of revenue that they bring."""
+def _entry_times(log: Log, platform: Platform, random: Generator) -> Floats:
+    unit, time = log.purchases["unit"].to_numpy(), log.purchases["time"].to_numpy()
+    if platform.entry == "at checkout":
+        first, in_test = np.full(len(log.people), np.inf), (time >= 0) & (time < platform.days)
+        np.minimum.at(first, unit[in_test], time[in_test])
+        return first
+    before = log.purchases[(time >= -HISTORY_DAYS) & (time < 0)]
+    active_days = before.assign(time=np.floor(before["time"])).drop_duplicates(["unit", "time"])
+    return _waits(platform, np.bincount(active_days["unit"], minlength=len(log.people)).astype(float), random)
 
-    def share_above(log_rate: float, mean: float, shape: float) -> float:
-        return float(stats.exponnorm.sf(log_rate, 1 / shape, loc=mean))
 
-    def log_quantile(share: float) -> float:
-        if share in (0, 1):
-            return np.inf if share else -np.inf
-        return float(optimize.brentq(lambda value: 1 - share_above(value, 0, PARETO_SHAPE) - share, -10, 30))
+def _waits(platform: Platform, active_days: Floats, random: Generator) -> Floats:
+    """By activity, the idle come after a week on average, and a unit that bought on n days 1 + n times as soon."""
+    chance = random.random(len(active_days))
+    if platform.entry == "by activity":
+        mean = 7 / (1 + active_days)
+        return np.asarray(-mean * np.log1p(chance * np.expm1(-platform.days / mean)))
+    return chance * platform.days * (platform.entry == "gradually")
 
-    # A log rate is a normal plus an exponential. Weighted by the rate it still is, with these parameters.
-    low, high = map(log_quantile, REACH[name])
-    revenue_share = share_above(low, 1, PARETO_SHAPE - 1) - share_above(high, 1, PARETO_SHAPE - 1)
-    return float(np.exp(low)), float(np.exp(high)), revenue_share
+
+def _exposure(platform: Platform, entered: Floats) -> Floats:
+    return platform.days - np.floor(entered) - 0.5
+
+
+def _totals(log: Log, platform: Platform, entered: Floats) -> dict[str, Floats]:
+    unit, time, amount = (log.purchases[column].to_numpy() for column in ["unit", "time", "amount"])
+    entered = np.minimum(entered, platform.days - 1e-9)
+    day = np.floor(entered)
+
+    def total(since: Floats, until: Floats, values: Floats = amount) -> Floats:
+        counts = (time >= since[unit]) & (time < until[unit])
+        return np.bincount(unit[counts], values[counts], len(entered)).round(6)
+
+    start = 0 * day
+    history = {
+        "pre_value": total(start - PRE_PERIOD_DAYS, start),
+        "own_pre_value": total(entered - PRE_PERIOD_DAYS, entered),
+    }
+    for name, days_back in [("recent", 7), ("month", 28), ("past", HISTORY_DAYS - 6)]:
+        length = days_back + (log.first_weekday + day - days_back) % 7
+        history[f"{name}_rate"] = total(day - length, day) / length
+    window = entered + platform.first_day, start + platform.first_day + platform.days
+    return {name: values * platform.has_history for name, values in history.items()} | {
+        "exposure": _exposure(platform, entered),
+        "outcome": total(*window),
+        "purchases": total(*window, np.ones(len(amount))).astype(int),
+    }
+
+
+def _traits(rate: Floats, random: Generator) -> dict[str, Floats]:
+    """A model's score is a payer's rate, or 0.1 for the others, times a lognormal(1). It is given in steps of 28%."""
+    score = np.log(np.where(rate > 0, rate, 0.1)) + random.standard_normal(len(rate))
+    payers, others = (random.choice(6, len(rate), p=shares) for shares in COUNTRIES.values())
+    return {"score": np.exp(np.round(4 * score) / 4), "country": np.where(rate > 0, payers, others).astype(float)}

@@ -1,16 +1,13 @@
-"""Error rates of one method's runs, and the targets that they are held to."""
+"""Error rates and averages of one method's runs."""
 
+import numpy as np
 import pandas as pd
 
 ALPHA = 0.05
-MOST_FALSE_POSITIVES = 0.057
-MOST_ON_ONE_SIDE = 0.033
-LEAST_COVERAGE = 0.93
-LEAST_LOSSES_CAUGHT = 0.9
 
 
-def of(results: pd.DataFrame, method: str, cap: str = "default") -> pd.DataFrame:
-    return results[(results["method"] == method) & (results["cap"] == cap)]
+def of(results: pd.DataFrame, method: str) -> pd.DataFrame:
+    return results[results["method"] == method]
 
 
 def wins(runs: pd.DataFrame) -> float:
@@ -26,5 +23,11 @@ def coverage(runs: pd.DataFrame, lift: float) -> float:
     return float((~((runs["lift_lower"] > lift) | (runs["lift_upper"] < lift))).mean())
 
 
-def has_too_many_false_positives(runs: pd.DataFrame) -> bool:
-    return wins(runs) + losses(runs) > MOST_FALSE_POSITIVES or max(wins(runs), losses(runs)) > MOST_ON_ONE_SIDE
+def typical_lift(runs: pd.DataFrame) -> float:
+    """The geometric mean, in which the noise of a run and of its mirror cancel."""
+    return float(np.expm1(np.log1p(runs["lift"]).mean()))
+
+
+def traffic_saved(runs: pd.DataFrame, others: pd.DataFrame) -> float:
+    """How many times less traffic `runs` need than `others` for the same z, which grows with its root."""
+    return float((runs["corrected_z_score"].mean() / others["corrected_z_score"].mean()) ** 2)

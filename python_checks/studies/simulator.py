@@ -3,30 +3,20 @@
 import hashlib
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
 import duckdb
-import numpy as np
 import pandas as pd
 
-from studies.experiments import Cap, Setting, draw
+from studies.experiments import ARE_NUMBERS, Setting, draw
 from studies.host import compiled_queries
-from studies.platforms import Source
+from studies.peer import capped_peer
+from studies.platforms import Platform, pool
 
-UNITS_PER_BATCH = 50_000_000
-RUNS_PER_BATCH = 1_000
-
-# Each cap as the package's winsor_percentile. The half keeps rounding from losing a unit.
-WINSOR_PERCENTILES: dict[Cap, str] = {
-    "default": "0.99999",
-    "none": "1",
-    "all": "0.999",
-    "non_zero": "1 - (round(0.001 * count_if(outcome <> 0)) + 0.5) / sum(units)",
-    "top_3": "1 - 3.5 / sum(units)",
-    "top_5": "1 - 5.5 / sum(units)",
-}
+PEER = "capped peer"
+ROWS_PER_BATCH = 4_000_000
 
 
 class Simulator:
@@ -37,7 +27,7 @@ class Simulator:
         self.folder = folder
 
     def run(self, setting: Setting) -> pd.DataFrame:
-        """A row for each run, cap and method."""
+        """A row for each run and method. The peer is a method too, but for replays."""
         return self.keep(repr(setting), lambda: simulate(setting))
 
     def keep(self, description: str, compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
@@ -52,60 +42,62 @@ class Simulator:
 
 
 @cache
-def platform_tiers(source: Source, tail_percentile: float) -> pd.DataFrame:
-    values, units = source.pre_period()
-    counts = np.append(np.ones(len(values), dtype=int), units - len(values))
+def platform_tiers(platform: Platform, tail_percentile: float) -> pd.DataFrame:
+    payers, others = pool(platform)
+    idle = pd.DataFrame({"pre_value": [0.0], "units": others["units"].sum() + platform.dormant_units})
     with duckdb.connect() as connection:
-        connection.register("platform", pd.DataFrame({"platform_id": 0, "pre_value": [*values, 0], "units": counts}))
+        connection.register("platform", pd.concat([payers, idle], join="inner").assign(platform_id=0))
         return connection.execute(compiled_queries()["tiers"].replace("TAIL_PERCENTILE", str(tail_percentile))).df()
 
 
 def simulate(setting: Setting) -> pd.DataFrame:
-    queries = compiled_queries()
-    batch = max(1, min(RUNS_PER_BATCH, UNITS_PER_BATCH // setting.units))
-    with duckdb.connect(config={"memory_limit": "3GB"}) as connection:
-        connection.from_df(platform_tiers(setting.source, setting.tail_percentile)).create("platform_tiers")
-        moments: dict[Cap, list[pd.DataFrame]] = {cap: [] for cap in setting.caps}
-        for first in range(0, setting.runs, batch):
-            connection.register("drawn", draw(setting, range(first, min(first + batch, setting.runs))))
-            connection.execute(f"create or replace table stratified as {queries['stratified']}")
+    queries = compiled_queries(*ARE_NUMBERS[setting.covariates])
+    peer_covariate = "covariate_1" if setting.covariates == "score" else "own_pre_value"
+    moments, peers = [], []
+    with duckdb.connect(config={"memory_limit": "6GB", "max_expression_depth": 10_000}) as connection:
+
+        def create(table: str, query: str) -> None:
+            connection.execute(f"create or replace table {table} as {query}")
+
+        connection.from_df(platform_tiers(setting.platform, setting.tail_percentile)).create("platform_tiers")
+        for batch in _batches(setting):
+            connection.register("drawn", pd.concat(batch.values(), ignore_index=True))
+            create("stratified", queries["units"])
+            create(
+                "analyses",
+                f"""
+                select distinct
+                    analysis_id, false as is_ratio, false as is_binary,
+                    {setting.winsor_percentile}::double as winsor_percentile
+                from stratified""",
+            )
+            create("prepared", queries["prepared"])
             if setting.replays:
-                _declare_replays(connection, setting)
-            for cap in setting.caps:
-                connection.execute(f"""
-                    create or replace table analyses as
-                    select
-                        analysis_id, false as is_ratio, cast({WINSOR_PERCENTILES[cap]} as double) as winsor_percentile
-                    from stratified group by analysis_id
-                """)
-                moments[cap].append(
-                    _replay_moments(connection) if setting.replays else connection.execute(queries["moments"]).df()
-                )
-        results = []
-        for cap, batches in moments.items():
-            connection.register("moments", pd.concat(batches).query("value_set != 'pre_period'"))
-            results.append(connection.execute(queries["tests"]).df().assign(cap=cap))
-    return pd.concat(results, ignore_index=True)
+                create("replay_arms", _replay_arms(setting))
+                create("prepared", queries["replayed"])
+            else:
+                peers += [
+                    {"run": run, "method": PEER, **capped_peer(rows, peer_covariate)} for run, rows in batch.items()
+                ]
+            moments.append(connection.execute(queries["moments"]).df())
+        connection.register("moments", pd.concat(moments))
+        create("tests", queries["tests"])
+        return pd.concat([connection.execute(queries["results"]).df(), pd.DataFrame(peers)], ignore_index=True)
 
 
-def _declare_replays(connection: duckdb.DuckDBPyConnection, setting: Setting) -> None:
-    connection.execute(
-        """
-        create or replace table replay_arms as
-        select
-            analysis_id, analysis_id * $replays + replay as draw_id, 'replay ' || draw_id as seed_text,
-            arm, arm_share
-        from (select distinct analysis_id from stratified)
-        cross join range($replays) as replays (replay)
-        cross join (values (1, 1 - $share), (2, $share)) as arms (arm, arm_share)
-        """,
-        {"replays": setting.replays, "share": setting.treated_share},
-    )
+def _batches(setting: Setting) -> Iterator[dict[int, pd.DataFrame]]:
+    batch, size = {}, 0
+    for run in range(setting.runs):
+        batch[run] = draw(setting, run)
+        size += batch[run].size // 10 * max(setting.replays, 1)
+        if size > ROWS_PER_BATCH or run == setting.runs - 1:
+            yield batch
+            batch, size = {}, 0
 
 
-def _replay_moments(connection: duckdb.DuckDBPyConnection) -> pd.DataFrame:
-    # Joins run as written, so that the replayed units stream past the small tables and are never held.
-    connection.execute("set disabled_optimizers = 'join_order,build_side_probe_side'")
-    moments = connection.execute(compiled_queries()["replay_moments"]).df()
-    connection.execute("reset disabled_optimizers")
-    return moments
+def _replay_arms(setting: Setting) -> str:
+    return f"""
+        select *, analysis_id * {setting.replays} + replay as draw_id, 'replay ' || draw_id as seed_text
+        from analyses
+        cross join range({setting.replays}) as replays (replay)
+        cross join (values (1, 1 - {setting.treated_share}), (2, {setting.treated_share})) as arms (arm, arm_share)"""

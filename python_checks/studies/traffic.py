@@ -1,141 +1,113 @@
-"""The traffic that each recipe needs to match another's power, and the lift that it finds."""
+"""The traffic that each method needs beside the capped peer, and the lift that it finds."""
 
-from collections.abc import Iterable
+from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 
-from studies import plots, retail
-from studies.experiments import Cap, Setting
-from studies.page import METHODS, Blocks, table
-from studies.platforms import Effect, Platform, Source
-from studies.rates import wins
-from studies.simulator import Simulator
+from studies import logs, plots
+from studies.effects import Effect
+from studies.experiments import Setting
+from studies.page import METHODS, Blocks, code, table
+from studies.platforms import Entry, Platform
+from studies.rates import of, traffic_saved, typical_lift, wins
+from studies.simulator import PEER, Simulator
 
-LIFT = 0.1
-RUNS = 200
-SIZES = [10_000, 30_000, 100_000, 300_000, 1_000_000]
-RETAIL_SHARES = [0.05, 0.15, 0.4, 1.0]
+GAIN = Effect(lift=0.1)
+RUNS = {3_000: 1000, 10_000: 600, 50_000: 400, 200_000: 200, 1_000_000: 100}
+ENTRIES: list[Entry] = ["at once", "by activity", "gradually"]
+HEADER = [*code(METHODS), "Lift: `forecast`", "Lift: peer"]
 EFFECTS = {
-    "Amounts": Effect("amounts", LIFT),
-    "Frequency": Effect("frequency", LIFT),
-    "Small payers only": Effect("small", LIFT),
-    "Top spenders only": Effect("top", LIFT),
-}
-CUPED, PEER, OURS = "`cuped`", "CUPED, 99.9% of non-zero", "`precision_weighted`"
-RECIPES = {f"`{method}`": (method, "default") for method in METHODS} | {
-    PEER: ("winsorized_cuped", "non_zero"),
-    "CUPED, 99.9% of all": ("winsorized_cuped", "all"),
+    "Amounts": GAIN,
+    "Frequency": Effect("frequency", GAIN.lift),
+    "The number of payers": Effect("payers", GAIN.lift),
+    "Small payers only": Effect("small", GAIN.lift),
+    "Top spenders only": Effect("top 1%", GAIN.lift),
 }
 
 
-def share_to_match(scores: "pd.Series[float]", target: float) -> float:
-    """The share of the largest size at which `scores`, indexed by rising size, reach the target for good.
-
-    It is infinite if they never do and 0 if they always do. In between, z is taken as linear in the root of the size.
-    """
-    sizes, values = scores.index.to_numpy(dtype=float), scores.to_numpy()
-    short = np.flatnonzero(values < target)
-    if len(short) == 0:
-        return 0.0
-    if short[-1] == len(values) - 1:
-        return np.inf
-    step = slice(short[-1], short[-1] + 2)
-    return float(np.interp(target, values[step], np.sqrt(sizes[step])) ** 2 / sizes[-1])
+def _setting(platform: Platform, units: int, effect: Effect = GAIN) -> Setting:
+    return Setting(platform, units, RUNS.get(units, 200), effect=effect, mirrored=True)
 
 
-class Ladder:
-    """The same test at several sizes, under every recipe."""
+def _savings(results: pd.DataFrame) -> list[float]:
+    return [traffic_saved(of(results, method), of(results, PEER)) for method in METHODS]
 
-    def __init__(self, simulator: Simulator, source: Source, sizes: Iterable[int], effect: Effect) -> None:
-        caps: tuple[Cap, ...] = ("default", "non_zero", "all")
-        results = {
-            units: simulator.run(Setting(source, units, RUNS, effect=effect, caps=caps, mirrored=True))
-            for units in sizes
-        }
-        by_recipe = {
-            recipe: {units: runs[(runs["method"] == method) & (runs["cap"] == cap)] for units, runs in results.items()}
-            for recipe, (method, cap) in RECIPES.items()
-        }
-        self.largest = {recipe: by_size[max(by_size)] for recipe, by_size in by_recipe.items()}
-        self.scores = pd.DataFrame(
-            {
-                recipe: {units: runs["corrected_z_score"].median() for units, runs in by_size.items()}
-                for recipe, by_size in by_recipe.items()
-            }
-        )
 
-    def traffic(self, recipe: str, against: str) -> str:
-        share = share_to_match(self.scores[recipe], self.scores[against].iloc[-1])
-        if share == 0:
-            return f"under {self.scores.index[0] / self.scores.index[-1]:.0%}"
-        return "more" if share == np.inf else f"{share:.0%}"
-
-    def lift(self, recipe: str) -> str:
-        return f"{self.largest[recipe]['lift'].median():.1%}"
-
-    def power(self, recipe: str) -> str:
-        return f"{wins(self.largest[recipe]):.0%}"
+def _row(label: str, *results: pd.DataFrame) -> list[str]:
+    """The medians over several results."""
+    savings = np.median([_savings(one) for one in results], axis=0)
+    lifts = [np.median([typical_lift(of(one, method)) for one in results]) for method in ["forecast", PEER]]
+    return [label, *(f"{saving:.2f}" for saving in savings), *(f"{lift:.1%}" for lift in lifts)]
 
 
 def synthetic_blocks(simulator: Simulator) -> Blocks:
-    ladders = {name: Ladder(simulator, Platform(), SIZES, effect) for name, effect in EFFECTS.items()}
-    plots.scores_by_size({name: ladder.scores for name, ladder in ladders.items()})
-    amounts, *others = ladders.values()
+    heavy = {
+        entry: {units: simulator.run(_setting(Platform(entry=entry), units)) for units in RUNS} for entry in ENTRIES
+    }
+    plots.savings_by_size(
+        {
+            entry: pd.DataFrame([_savings(results) for results in sizes.values()], list(sizes), METHODS)
+            for entry, sizes in heavy.items()
+        }
+    )
+    rows = [
+        _row(f"Heavy, {entry}, {units:,}", heavy[entry][units])
+        for entry in ENTRIES
+        for units in [3_000, 50_000, 1_000_000]
+    ]
+    others = {
+        "Heavy, at checkout": (Platform(entry="at checkout"), [3_000, 50_000]),
+        "Light, at once": (Platform(logs.Synthetic("light")), [3_000, 50_000, 1_000_000]),
+    }
+    for label, (platform, sizes) in others.items():
+        rows += [_row(f"{label}, {units:,}", simulator.run(_setting(platform, units))) for units in sizes]
     return {
-        "traffic": table(
-            [
-                "Recipe",
-                "Median z",
-                "Power",
-                "Traffic against CUPED",
-                "Against the capped peer",
-                "Median lift",
-                "Mean lift",
-            ],
-            [
-                [
-                    recipe,
-                    f"{amounts.scores[recipe].iloc[-1]:.2f}",
-                    amounts.power(recipe),
-                    amounts.traffic(recipe, CUPED),
-                    amounts.traffic(recipe, PEER),
-                    amounts.lift(recipe),
-                    f"{amounts.largest[recipe]['lift'].mean():.1%}",
-                ]
-                for recipe in RECIPES
-            ],
-        ),
-        "other effects": table(
-            ["Recipe", *list(EFFECTS)[1:]],
-            [
-                [
-                    recipe,
-                    *(f"{one.traffic(recipe, CUPED)} / {one.power(recipe)} / {one.lift(recipe)}" for one in others),
-                ]
-                for recipe in RECIPES
-            ],
-        ),
+        "traffic": table(["Tail, entry, units", *HEADER], rows),
+        "other effects": _other_effects(simulator),
+        "covariates": _covariates(simulator),
     }
 
 
-def retail_blocks(simulator: Simulator) -> Blocks:
+def _other_effects(simulator: Simulator) -> str:
+    methods, rows = ["forecast", PEER, "precision_weighted", "post_stratified"], []
+    for name, effect in EFFECTS.items():
+        for units in [200_000, 1_000_000]:
+            results = simulator.run(_setting(Platform(entry="by activity"), units, effect))
+            cells = [f"{typical_lift(runs):.1%} / {wins(runs):.0%}" for runs in (of(results, one) for one in methods)]
+            rows.append([f"{name}, {units:,}", *cells])
+    return table(["Effect on, units", "`forecast`", "Capped peer", *code(methods[2:])], rows)
+
+
+def _covariates(simulator: Simulator) -> str:
+    new_users, rows = Platform(entry="gradually", has_history=False, has_traits=True), []
+    for units in [10_000, 50_000, 1_000_000]:
+        setting = _setting(new_users, units)
+        plain, scored = simulator.run(setting), simulator.run(replace(setting, covariates="score"))
+        rows.append([f"New users with a score, {units:,}", *_against(scored, plain)])
+    for units, runs in [(10_000, 200), (50_000, 100)]:
+        setting = replace(_setting(Platform(entry="gradually"), units), runs=runs)
+        useless = simulator.run(replace(setting, covariates="useless"))
+        rows.append([f"Twenty useless covariates, {units:,}", *_against(useless, simulator.run(setting))])
+    return table(["Covariates, units", "Against the capped peer", "Against no covariates", "Lift"], rows)
+
+
+def _against(results: pd.DataFrame, plain: pd.DataFrame) -> list[str]:
+    runs = of(results, "forecast")
+    savings = [traffic_saved(runs, others) for others in [of(results, PEER), of(plain, "forecast")]]
+    return [*(f"{saving:.2f}" for saving in savings), f"{typical_lift(runs):.1%}"]
+
+
+def real_blocks(simulator: Simulator) -> Blocks:
+    def run(platform: Platform) -> pd.DataFrame:
+        return simulator.run(Setting(platform, platform.units, 100, effect=GAIN, mirrored=True))
+
     rows = []
-    for pre_period_days in [30, 180]:
-        for start in retail.STARTS:
-            window = retail.Window(start, pre_period_days=pre_period_days)
-            sizes = [round(share * window.units) for share in RETAIL_SHARES]
-            ladder = Ladder(simulator, window, sizes, EFFECTS["Amounts"])
-            rows.append(
-                [
-                    f"{start}, {window.units:,}",
-                    str(pre_period_days),
-                    *(f"{ladder.scores[recipe].iloc[-1]:.2f}" for recipe in [CUPED, "`post_stratified`", PEER, OURS]),
-                    ladder.traffic(OURS, CUPED),
-                    ladder.traffic(OURS, PEER),
-                    ladder.lift(OURS),
-                ]
-            )
-    header = ["Start, customers", "Pre-period days", "z: `cuped`", "z: `post_stratified`", "z: capped peer"]
-    header += [f"z: {OURS}", "Its traffic against CUPED", "Against the capped peer", "Its median lift"]
-    return {"retail traffic": table(header, rows)}
+    for entry in get_args(Entry):
+        windows = [run(Platform(window, entry)) for window in logs.RETAIL_WINDOWS]
+        savings = [_savings(results)[0] for results in windows]
+        rows.append(_row(f"Online Retail, {entry}", *windows))
+        rows[-1][1] += f" ({min(savings):.2f} to {max(savings):.2f})"
+    rows.append(_row("Hillstrom, at once", run(Platform(logs.HILLSTROM, days=14))))
+    return {"real traffic": table(["Data, entry", *HEADER], rows)}

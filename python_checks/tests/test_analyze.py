@@ -109,7 +109,9 @@ def test_the_examples_agree_with_the_reference(built, units):
     assert_agree(built.sql("from example_0"), plain, KEYS, ["status", "is_primary_method", *reference.NUMBERS])
     assert_agree(built.sql("from example_1"), ratio, KEYS, ["status", "is_primary_method", *reference.NUMBERS])
     assert_agree(built.sql("from example_2"), mobile, ["variant"], shown)
-    assert_agree(built.sql("from example_3"), plain.query("method not in ('forecast', 'precision_weighted')"), ["method"], shown)
+    assert_agree(
+        built.sql("from example_3"), plain.query("method not in ('forecast', 'precision_weighted')"), ["method"], shown
+    )
 
 
 def test_every_setting_can_be_an_argument(built, units):

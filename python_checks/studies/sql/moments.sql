@@ -1,1 +1,1 @@
-{{ poststrat.summarize_units('stratified', 'analyses') }}
+{{ poststrat.summarize_units('prepared') }}

@@ -209,7 +209,11 @@ def analyse(units, tiers, variants, winsor_percentile=0.99999, minimum=10, alpha
         group, platform_units = grouped(units, tiers, by, variants, minimum)
         groups, sizes, precisions = [], [], []
         used = values.get(by, values[is_capped])
-        muted = np.nan if is_ratio or by == "forecast" else 1 - used["outcome"].abs().sum() / (units["y"].abs().sum() or np.nan)
+        muted = (
+            np.nan
+            if is_ratio or by == "forecast"
+            else 1 - used["outcome"].abs().sum() / (units["y"].abs().sum() or np.nan)
+        )
         for number in platform_units:
             y, x = (used[column].to_numpy()[group == number] for column in ("outcome", "covariate"))
             theta = np.cov(x, y)[0, 1] / x.var(ddof=1) if uses_cuped and above(x.max(), x.min()) else 0
@@ -237,5 +241,6 @@ def analyse(units, tiers, variants, winsor_percentile=0.99999, minimum=10, alpha
     results["unscaled_variance_reduction"] = 1 - error_ratio**2
     results.loc[results["method"] == "precision_weighted", IN_MONEY] = np.nan
     return results.assign(
-        is_primary_method=results["method"] == (primary if is_ratio else "forecast"), was_default=results["method"] == primary
+        is_primary_method=results["method"] == (primary if is_ratio else "forecast"),
+        was_default=results["method"] == primary,
     )

@@ -113,7 +113,7 @@ class Forecast:
         return self.floor
 
     def arms(self):
-        """Each arm's adjusted outcomes; its mean and that mean's variance in the metric's units; and the muted share."""
+        """Each arm's adjusted outcomes; its mean and that mean's variance, rescaled; and the muted share."""
         adjusted, kept, sliding = {}, np.zeros(len(self.y)), 0
         for variant in np.unique(self.labels):
             rows = self.labels == variant

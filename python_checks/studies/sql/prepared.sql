@@ -1,0 +1,1 @@
+{{ poststrat.prepare_units('stratified', 'analyses', var('covariates'), keep=['unit_id']) }}

@@ -1,0 +1,1 @@
+{{ poststrat.randomize('prepared', 'replay_arms', 2, poststrat.replayed_columns()) }}
