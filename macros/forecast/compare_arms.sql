@@ -64,8 +64,8 @@ select
     scale_up * feedback as stretch,
     -- A small arm often lacks large spenders, so its variance is at least what all arms suggest. The last term keeps
     -- that above 0 in an arm without payers.
-    case when units > 1 then scale_up * scale_up * feedback * feedback * greatest(
-        arm_squares / (units - 1),
+    case when units > 1 then scale_up * scale_up * feedback * feedback * shortfall * greatest(
+        shortfall * arm_squares / (units - 1),
         spread * (arm_level * arm_level + case when is_proportional then 2 * group_mean * group_mean * spread / units else 0 end)
     ) end as forecast_variance
 from (
@@ -77,6 +77,8 @@ from (
             when is_proportional then sum(raw_total) {{ arms }} / sum(units) {{ arms }} / nullif(group_mean, 0)
             else coalesce(sum(raw_size) {{ arms }} / nullif(sum(kept_size) {{ arms }}, 0), 1)
         end as scale_up,
+        -- The less was forecast for an arm, the less its ratio of actual to forecast can tell.
+        case when is_proportional then group_covariate_mean / covariate_mean else 1 end as shortfall,
         -- Noise in an arm's total moves its cap, and with it the units that are at the cap.
         1 / greatest(1 - coalesce(sum(sliding_total) {{ arms }} / nullif(sum(kept_total) {{ arms }}, 0), 0), 0.1) as feedback,
         coalesce(sum(arm_squares) {{ arms }} / nullif(sum((units - 1) * arm_level * arm_level) {{ arms }}, 0), 0) as spread

@@ -6,12 +6,12 @@
     totals       {name: aggregate}, to be added up in the same pass
 
     Selects analysis_id, the totals, and slope_N for predictor N. A predictor gets 0 if those before it already explain
-    it, or if it would leave fewer than 20 units to each: a closer fit would absorb the effect.
+    it, or if it would leave fewer than 20 targets other than 0 to each: a closer fit would absorb the noise.
 -#}
 {% macro least_squares(rows, predictors, target, totals={}) %}
 {%- set count = predictors | length %}
 {%- set terms = range(1, count + 2) | list %}
-{%- set carried = (['analysis_id', 'all_units'] + totals | list) | join(', ') %}
+{%- set carried = (['analysis_id', 'informative_units'] + totals | list) | join(', ') %}
 
 with products as (
     select
@@ -22,7 +22,7 @@ with products as (
         {%- for i in terms[:-1] %}{% for j in terms[i - 1:] %}
         sum(units * term_{{ i }} * term_{{ j }}) as product_{{ i }}_{{ j }},
         {%- endfor %}{% endfor %}
-        sum(units) as all_units
+        sum(units * abs(sign(term_{{ count + 1 }}))) as informative_units
     from (
         select *{% for term in predictors + [target] %}, {{ term }} as term_{{ loop.index }}{% endfor %}
         from {{ rows }} as given_rows
@@ -60,8 +60,9 @@ step_{{ k }} as (
     from (
         select
             *,
-            max(case when i = {{ k }} and j = {{ k }} and entry > 1e-7 * first_entry and 20 * slopes < all_units then entry end)
-                over (partition by analysis_id) as pivot_entry,
+            max(case
+                when i = {{ k }} and j = {{ k }} and entry > 1e-7 * first_entry and 20 * slopes < informative_units then entry
+            end) over (partition by analysis_id) as pivot_entry,
             max(case when i = {{ k }} then entry end) over (partition by analysis_id, j) as in_pivot_row,
             max(case when j = {{ k }} then entry end) over (partition by analysis_id, i) as in_pivot_column
         from step_{{ k - 1 }}

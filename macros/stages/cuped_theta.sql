@@ -111,6 +111,7 @@ group_arms as (
         sum({{ column }}) as {{ column }},
         {%- endfor %}
         sum(units * outcome_mean) as kept_total,
+        sum(units * covariate_mean) / sum(units) as covariate_mean,
         max(value_set) = 'forecast' as is_forecast,
         count(case when is_proportional then 1 end) > 0 as is_proportional
     from gaps

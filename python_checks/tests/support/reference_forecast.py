@@ -57,7 +57,7 @@ def regress(columns, target):
     for column in columns:
         size = np.linalg.norm(column)
         left = column - chosen @ np.linalg.lstsq(chosen, column)[0]
-        if left @ left > 1e-7 * size**2 and 20 * chosen.shape[1] < len(target):
+        if left @ left > 1e-7 * size**2 and 20 * chosen.shape[1] < np.count_nonzero(target):
             chosen = np.column_stack([chosen, column / size])
     return chosen @ np.linalg.lstsq(chosen, target)[0]
 
@@ -135,6 +135,7 @@ class Forecast:
         for variant, values in adjusted.items():
             count = len(values)
             least = spread * (levels[variant] ** 2 + self.is_proportional * 2 * overall**2 * spread / count)
-            variance = max(values.var() * count / max(count - 1, 1), least) * stretch**2 / count
+            short = self.forecast.mean() / self.forecast[self.labels == variant].mean() if self.is_proportional else 1
+            variance = short * max(short * values.var() * count / max(count - 1, 1), least) * stretch**2 / count
             estimates[variant] = self.y.mean() + scale * (values.mean() - overall), variance
         return adjusted, estimates, 1 - share_kept
