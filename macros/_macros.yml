@@ -3,7 +3,7 @@ version: 2
 macros:
   - name: analyze
     description: >
-      All six methods over a table with one row per unit, which is its own population. Selects the columns of
+      Every method over a table with one row per unit, which is its own population. Selects the columns of
       `poststrat__results` from `variant` on, and needs none of the package's vars. See docs/analyze.md.
     arguments:
       - {name: relation, type: relation, description: "A `ref()`, a `source()`, or the name of a table or CTE."}
@@ -24,6 +24,9 @@ macros:
       - {name: tail_percentile, type: "optional[float]", description: "By default `poststrat_tail_percentile`."}
       - {name: winsor_percentile, type: "optional[float]", description: "By default `poststrat_winsor_percentile`."}
       - {name: min_stratum_units, type: "optional[integer]", description: "By default `poststrat_min_stratum_units`."}
+      - {name: method, type: "optional[string]", description: "The primary method. By default `poststrat_method`."}
+      - {name: covariates, type: "list[column]", description: "Numbers or categories known before exposure, for the forecast."}
+      - {name: exposure, type: "optional[column]", description: "How long each unit was in the test, for the forecast."}
 
   - name: assign_strata
     description: Adds to each unit the `tier`, and so the stratum, that its `pre_value` falls in.
@@ -45,7 +48,7 @@ macros:
     arguments:
       - {name: moments, type: relation, description: From `moments`.}
       - {name: tier_groups, type: relation, description: From `group_tiers`.}
-      - &methods {name: methods, type: any, description: Rows of `poststrat.methods()`. By default all six.}
+      - &methods {name: methods, type: any, description: Rows of `poststrat.methods()`. By default those that need no forecast.}
 
   - name: post_stratify
     description: The weighted means of each treatment and its control, their variances, and the skew of their difference.

@@ -72,6 +72,7 @@ adjusted_cells as {{ poststrat.once() }} (
         - theta * theta * theta * covariate_cubes as cell_cubes,
         -- The most that rounding can leave in the squares of an outcome that is really constant.
         1e-12 * abs(outcome_squares + theta * theta * covariate_squares)
+        + case when value_set in ('forecast', 'weighted') then 1e-18 * units * power(theta * covariate_mean, 2) else 0 end
         + 1e-26 * units * (
             outcome_mean * outcome_mean + theta * theta * (covariate_mean * covariate_mean + covariate_gap * covariate_gap)
         ) as rounding

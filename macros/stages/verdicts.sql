@@ -13,7 +13,8 @@
     'top_forecast': 'the units forecast to be the largest',
     'beyond_cap': 'the number of units above the cap',
 } %}
-{%- set others = {'post_stratified_exposed': ['effect', 'lift']} %}
+{%- set has_forecast = "method in ('forecast', 'precision_weighted')" %}
+{%- set others = {'forecast': ['muted_share'], 'post_stratified': ['lift', 'p_value'], 'post_stratified_exposed': ['effect', 'lift']} %}
 {%- for guard in guards %}
     {%- do others.update({guard: ['effect', 'lift', 'p_value']}) %}
 {%- endfor %}
@@ -43,18 +44,18 @@ guarded as {{ poststrat.once() }} (
         case
             {%- for guard, subject in guards.items() %}
             when {{ guard }}_p_value < alpha and {{ guard }}_effect * effect < 0
-                {{ "and method in ('forecast', 'precision_weighted')" if guard in ['top_forecast', 'beyond_cap'] }}
+                {{ 'and ' ~ has_forecast if guard in ['top_forecast', 'beyond_cap'] }}
                 then '{{ subject }} moved the other way (' || {{ poststrat.show_change(guard ~ '_lift') }}
                     || ', ' || {{ poststrat.show_p(guard ~ '_p_value') }} || ')'
             {%- endfor %}
             -- So few units seldom reach significance. It is enough that they lean the other way, by enough to matter.
-            when method = 'forecast' and top_forecast_corrected_z_score * sign(effect) < -0.3 and case
-                when effect > 0 then (1 - muted_share) * lift_lower + muted_share * top_forecast_lift_lower < 0
-                else (1 - muted_share) * lift_upper + muted_share * top_forecast_lift_upper > 0
+            when {{ has_forecast }} and top_forecast_corrected_z_score * sign(effect) < -0.3 and case
+                when effect > 0 then (1 - forecast_muted_share) * lift_lower + forecast_muted_share * top_forecast_lift_lower < 0
+                else (1 - forecast_muted_share) * lift_upper + forecast_muted_share * top_forecast_lift_upper > 0
             end
                 then 'the units forecast to be the largest lean the other way (' || {{ poststrat.show_change('top_forecast_lift') }}
-                    || ', ' || {{ poststrat.show_p('top_forecast_p_value') }} || '), and the ' || {{ poststrat.show_percent('muted_share') }}
-                    || ' of the total that is muted could outweigh the rest'
+                    || ', ' || {{ poststrat.show_p('top_forecast_p_value') }} || '), and the '
+                    || {{ poststrat.show_percent('forecast_muted_share') }} || ' of the total that is muted could outweigh the rest'
             when method = 'post_stratified' and post_stratified_exposed_effect * effect < 0
                 then 'the exposed units, weighted as they came, moved the other way ('
                     || {{ poststrat.show_change('post_stratified_exposed_lift') }} || ')'

@@ -157,6 +157,11 @@ models:
         description: The p-value of the plain means, not adjusted.
       - name: raw_disagrees
         description: True if the raw effect and the primary method's have opposite signs, significant or not.
+      - name: post_stratified_lift
+        description: The lift under the paper's method. Null for a ratio.
+      - name: post_stratified_p_value
+        description: Its p-value, not adjusted.
+      - *muted_share
 
   - name: poststrat__checks
     description: Whether the results can be trusted. One row per experiment and check, and per metric where that applies.

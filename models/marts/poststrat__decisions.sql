@@ -66,7 +66,10 @@ computed as (
         adjusted_p_value,
         raw_lift,
         raw_p_value,
-        raw_effect * effect < 0 as raw_disagrees
+        raw_effect * effect < 0 as raw_disagrees,
+        post_stratified_lift,
+        post_stratified_p_value,
+        muted_share
     from verdicts
 )
 

@@ -26,7 +26,7 @@ def main() -> None:
         print(f"{missing}, so the figures from real data are left as they are.", file=sys.stderr)
     with tempfile.TemporaryDirectory() as scratch:
         simulator = Simulator(cache or Path(scratch))
-        for part in SYNTHETIC_PARTS + (REAL_PARTS if logs.has_real_data() else []):
+        for part in (REAL_PARTS if logs.has_real_data() else []) + SYNTHETIC_PARTS:
             page.fill(ROOT / "docs" / "evidence.md", part(simulator))
 
 

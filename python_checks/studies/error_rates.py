@@ -17,11 +17,11 @@ PLATFORM = Platform(entry="by activity")
 REPLAYS = {3_000: (400, 20), 20_000: (400, 20), 100_000: (100, 40), 1_000_000: (20, 200)}
 MOST_FALSE_POSITIVES, MOST_ON_ONE_SIDE, LEAST_COVERAGE = 0.057, 0.033, 0.92
 
-LIFTS = [-0.8, -0.3, 0.1, 1.0]
+LIFTS = [-0.8, 0.1, 1.0]
 CHANGES = [
     *(Effect("amounts", lift) for lift in LIFTS),
     *(Effect("frequency", lift) for lift in LIFTS),
-    *(Effect("payers", lift) for lift in LIFTS[:2]),
+    *(Effect("payers", lift) for lift in [-0.8, -0.3]),
 ]
 # Units, the treatment's share, and runs.
 COVERAGE_DESIGNS = [(20_000, 0.5, 1000), (20_000, 0.1, 1000), (200_000, 0.5, 500), (1_000_000, 0.1, 200)]
@@ -50,6 +50,8 @@ def synthetic_blocks(simulator: Simulator) -> Blocks:
         [f"{label}, {units:,}, {split}", *_false_positives(simulator.run(_replayed(platform, units, share)))]
         for label, (platform, sizes) in platforms.items()
         for units, (split, share) in product(sizes, SPLITS.items())
+        # The costliest setting has only the harder split.
+        if not (platform.has_traits and units == max(REPLAYS) and share == 0.5)
     ]
     return {
         "false positives": table(["Platform, units, split", *code(METHODS)], rows),

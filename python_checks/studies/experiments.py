@@ -20,7 +20,7 @@ ARE_NUMBERS: dict[Covariates, list[bool]] = {
     "score and country": [True, False],
     "useless": [True, False] * 10,
 }
-VALUES = ["outcome", "pre_value", "own_pre_value", "recent_rate", "month_rate", "past_rate"]
+HISTORY = ["pre_value", "own_pre_value", "recent_rate", "month_rate", "past_rate"]
 
 
 @dataclass(frozen=True)
@@ -56,17 +56,21 @@ def draw(setting: Setting, run: int) -> pd.DataFrame:
     treated = counts - treated if is_swapped else treated
     outcome = np.where(is_treated, treat(setting.platform, setting.effect, chosen, random), chosen["outcome"])
 
-    idle = dict.fromkeys(VALUES, 0.0)
-    parts = [
-        chosen.assign(arm=1 + is_treated, outcome=outcome),
-        others.assign(arm=1, units=counts - treated, **idle),
-        others.assign(arm=2, units=treated, **idle),
-    ]
-    rows = pd.concat(parts, join="inner", ignore_index=True)
-    return _with_covariates(rows[rows["units"] > 0], setting.covariates, random).assign(analysis_id=run)
+    idle = np.zeros(2 * len(others))
+    parts = {name: (chosen[name], idle) for name in HISTORY} | {
+        **{name: (chosen[name], np.tile(others[name], 2)) for name in others},
+        "arm": (1 + is_treated, np.repeat([1, 2], len(others))),
+        "units": (chosen["units"], np.append(counts - treated, treated)),
+        "outcome": (outcome, idle),
+    }
+    columns = {name: np.concatenate(part) for name, part in parts.items()}
+    rows = pd.DataFrame({name: values[columns["units"] > 0] for name, values in columns.items()} | {"analysis_id": run})
+    return _with_covariates(rows, setting.covariates, random)
 
 
 def _with_covariates(rows: pd.DataFrame, covariates: Covariates, random: Generator) -> pd.DataFrame:
+    if covariates == "none":
+        return rows
     if covariates != "useless":
         return rows.rename(columns=dict(zip(["score", "country"], _names(covariates), strict=False)))
     rows = rows.take(np.repeat(np.arange(len(rows)), rows["units"])).assign(units=1)

@@ -12,14 +12,14 @@ def capped_peer(rows: pd.DataFrame, covariate: str) -> dict[str, float]:
     units, is_treated = rows["units"].to_numpy(float), rows["arm"].to_numpy() == 2
     outcome, before = (_capped(rows[name].to_numpy(), units) for name in ["outcome", covariate])
     centred = before - np.average(before, weights=units)
-    theta = (units * centred) @ outcome / ((units * centred) @ centred or 1)
+    theta = np.sum(units * centred * outcome) / (np.sum(units * centred**2) or 1)
     adjusted = outcome - theta * centred
 
     means, variance = [], 0
     for arm in [~is_treated, is_treated]:
         count = units[arm].sum()
-        means.append(units[arm] @ adjusted[arm] / count)
-        variance += units[arm] @ (adjusted[arm] - means[-1]) ** 2 / (count - 1) / count
+        means.append(np.sum(units[arm] * adjusted[arm]) / count)
+        variance += np.sum(units[arm] * (adjusted[arm] - means[-1]) ** 2) / (count - 1) / count
     z = (means[1] - means[0]) / np.sqrt(variance)
     return {"lift": means[1] / means[0] - 1, "z_score": z, "corrected_z_score": z, "p_value": 2 * stats.norm.sf(abs(z))}
 

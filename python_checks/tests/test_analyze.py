@@ -21,6 +21,11 @@ GOOD = {
         f"{PLAIN}, pre_period='gmv_before', stratify_by='orders_before', "
         + ", ".join(f"{name}={value}" for name, value in TUNED.items()),
     ),
+    "informed": (
+        "select *, 1 + user_id % 7 as days, nullif(orders_before, 1) as score, lower(arm) as seen from app.units",
+        f"{PLAIN}, pre_period='gmv_before', exposure='days', covariates=['score', 'seen', 'device']",
+    ),
+    "named": ("from app.units", f"{PLAIN}, method='cuped'"),
     "no_id": ("select arm, gmv from app.units", PLAIN),
     "flag": ("select user_id, arm = 'B' as is_b, gmv from app.units", "variant='is_b', control=false, outcome='gmv'"),
     "untidy": ("select user_id, if(user_id % 2 = 0, lower(arm) || ' ', arm) as arm, gmv from app.units", PLAIN),
@@ -43,6 +48,8 @@ BAD = {
     "no_rows": ("from app.units where false", PLAIN, "the table has no rows"),
     "many_arms": ("from app.units", "variant='user_id % 101', control=0, outcome='gmv'", "the limit is 100 arms"),
     "two_ids": ("select *, 1 as customer_id from app.units", PLAIN, "cannot tell which of user_id, customer_id"),
+    "no_time": ("from app.units", f"{PLAIN}, exposure='orders'", "exposure"),
+    "no_column": ("from app.units", f"{PLAIN}, covariates=['scroe']", "scroe"),
     "percent": ("from app.units", f"{PLAIN}, alpha=5", "poststrat.analyze: alpha"),
     "half_ratio": ("from app.units", f"{PLAIN}, denominator='orders', pre_period='gmv_before'", "a ratio needs both"),
     "no_ratio": ("from app.units", f"{PLAIN}, pre_period_denominator='orders'", "needs a denominator"),
@@ -119,6 +126,19 @@ def test_every_setting_can_be_an_argument(built, units):
     assert_agree(built.sql("from tuned_results"), tuned, KEYS)
 
 
+def test_the_forecast_takes_exposure_and_covariates_but_not_one_that_tells_the_arms_apart(built, units):
+    score = units["orders_before"].where(units["orders_before"] != 1)
+    covariates = pd.DataFrame({"score": score - score.mean(), "device": units["device"]})
+    rows = built.sql("from informed_results")
+    theirs = expected(units, x=units["gmv_before"], exposure=1 + units["user_id"] % 7, covariates=covariates)
+    assert_agree(rows, theirs, KEYS)
+    assert set(rows["covariates_left_out"]) == {"seen"}
+
+
+def test_the_primary_method_can_be_named(built):
+    assert list(built.sql("from named_results where is_primary_method")["method"]) == ["cuped"]
+
+
 @pytest.mark.parametrize("name", ["no_id", "flag", "untidy", "quoted", "unchecked"])
 def test_labels_and_ids_as_they_come(built, units, name):
     assert_agree(built.sql(f"from {name}_results"), expected(units), ["method"])
@@ -181,6 +201,5 @@ def test_hillstrom_in_a_model_an_analysis_and_inline(tmp_path):
     shown = project.dbt("show", "--inline", call, "--limit=20", "--output=json", "--quiet").stdout
     inline = pd.DataFrame(json.loads(shown)["show"])
 
-    published = pd.read_csv(data / "expected.csv")
     for rows in (project.sql("from readout"), analysis, inline):
-        assert_agree(rows, published, KEYS)
+        real_data.assert_as_expected(rows, data / "expected.csv")

@@ -178,7 +178,8 @@ def logs(tmp_path_factory):
             union all select unit_id, 'basic' from app.population where unit_id between {plans[0]} and {plans[9]}
             union all select unit_id, null from app.population where unit_id between {plans[10]} and {plans[19]}""",
     )
-    project.set(metrics=[metric(), metric("totals", events=source("totals"))], segments=["plan"]).build()
+    project.set(metrics=[metric(), metric("totals", events=source("totals"))], segments=["plan"])
+    project.set(method="post_stratified").build()
     readout = Readout(project)
     readout.segments = project.read("segment_results")
     return readout

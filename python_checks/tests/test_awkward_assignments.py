@@ -67,9 +67,9 @@ def test_a_restarted_test_is_invalid(readout):
 
 
 def test_a_few_stray_non_spenders_do_not_decide_a_test_on_payers(readout):
-    row = readout.decision("payers")
-    assert (row.verdict, row.method) == ("win", "post_stratified_exposed")
-    assert row.lift_lower < 0.1 < row.lift_upper
+    assert readout.decision("payers").verdict == "win"
+    for row in [readout.decision("payers"), readout.result("payers", "post_stratified_exposed")]:
+        assert row.lift_lower < 0.1 < row.lift_upper
 
 
 @pytest.mark.parametrize(("experiment", "status"), [("empty_arm", "fail"), ("uneven", "pass")])

@@ -43,7 +43,14 @@ def readout(module_project):
 
     spenders = np.r_[1:1001, np.zeros(99_000)]
     cases.add("refund", spenders, np.r_[-50_000, np.zeros(99_999)])
-    cases.add("lone_tail", [1, 2, 3, 90], [1, 2, 3, 4], before=[[1, 1, 1, 9], 1], tiers=TWO_STRATA)
+    cases.add(
+        "lone_tail",
+        [1, 2, 3, 90],
+        [1, 2, 3, 4],
+        before=[[1, 1, 1, 9], 1],
+        tiers=TWO_STRATA,
+        primary_method="post_stratified",
+    )
     for units in cases.add("big_basket", [20] * 20, [20] * 20):
         cases.spend([units[0]] * 49, 20)
 

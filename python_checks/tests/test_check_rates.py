@@ -45,20 +45,22 @@ def test_clean_experiments_are_seldom_invalid_or_warned_about(project):
     assert counts["warned"] <= (0.15 * count if IS_FULL else stats.binom.ppf(0.99, count, 0.15))
 
 
-def test_ten_experiments_of_30_metrics_draw_few_warnings(project):
+@pytest.mark.parametrize("method", ["post_stratified", "forecast"][: 1 + IS_FULL])
+def test_ten_experiments_of_30_metrics_draw_few_warnings(project, method):
     """Each metric is a part of the purchases. Payers are more likely to be exposed, which all the metrics share."""
     random = np.random.default_rng(30)
     trials = [lifelike.Trial(random, str(slot), slot, 60_000, entry="by activity") for slot in range(10)]
     for trial in trials:
         favour_payers(trial, 1.5)
     parts = [metric(f"part_{n}", filter=f"hash(event_at, {n}) % {n + 2} = 0") for n in range(27)]
-    checks, decisions = lifelike.build(project, trials, lifelike.METRICS + parts)
+    checks, decisions = lifelike.build(project.set(method=method), trials, lifelike.METRICS + parts)
     warnings = checks[checks.status == "warn"]
     print(warnings.check_name.value_counts(), len(warnings))
 
     assert len(decisions) == 300
     for name in ["exposure_mix", "thresholds_frozen"]:
-        assert sorted(warnings[warnings.check_name == name].experiment_id) == [trial.name for trial in trials]
+        once_each = [trial.name for trial in trials if method == "post_stratified"]
+        assert sorted(warnings[warnings.check_name == name].experiment_id) == once_each
 
 
 def planted(project, random, cases):
@@ -81,6 +83,8 @@ def planted(project, random, cases):
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: f"{fault.check} {fault.status} {fault.plant.__name__}")
 def test_the_largest_planted_fault_is_caught_nine_times_in_ten(project, fault):
     random = np.random.default_rng(FAULTS.index(fault))
+    if fault.check in ("exposure_mix", "stratum_drift", "thin_strata", "large_lift"):
+        project.set(method="post_stratified")
     caught = [sum(planted(project, random, [(fault, size)] * 10)) for size in fault.sizes]
     for size, times in zip(fault.sizes, caught, strict=True):
         print(f"\n{fault.check} {fault.status}s in {times} of 10 where {fault.description.format(size)}", end="")

@@ -58,13 +58,18 @@ def readout(module_project):
     add("provisional_raw", tiers=None, primary_method="raw")
     add("skewed", [1] * 30 + [100] * 3 + [0] * 1967, [1] * 19 + [2], shares=[100, 1])
     add("provisional", tiers=None)
+    add("forecast_harm", steady(20), steady(10), tiers=None, primary_method="forecast")
+    add("forecast_whale", steady(20), [*steady(20, 199), 5000], primary_method="forecast")
+    ranks = np.arange(2000)
+    top_gain = steady(20, 2000, 1) + 100 * (ranks >= 1980)
+    add("forecast_tail", steady(20, 2000, 1), top_gain, before=[ranks] * 2, primary_method="forecast")
     add("frozen_late")
     cases.thresholds[-1] = (*cases.thresholds[-1][:-1], "2026-03-05")
     add("drift", tiers=[("low", None, 1000), ("high", 25, 1)])
     cases.spend([0], 1, BEFORE)
 
     stale = metric("stale", events=source("stale"), stratify_by="revenue")
-    cases.load(module_project).set(metrics=[metric(), stale])
+    cases.load(module_project).set(metrics=[metric(), stale], method="post_stratified")
     return Readout(module_project.load(stale=f"from app.events where event_at < '{START}'").build())
 
 
@@ -107,6 +112,10 @@ def readout(module_project):
         ("harm", "large_lift", "warn", "B changed revenue by -50.0% (raw -50.0%)"),
         ("winning_whale", "large_lift", "pass", "No significant change is so large"),
         ("provisional", "thresholds_frozen", "warn", "poststrat freeze"),
+        ("forecast_tail", "tail_concentration", "warn", "sits mostly in the top 38 spenders"),
+        ("forecast_harm", "thresholds_frozen", "pass", "does not bear on forecast"),
+        ("forecast_harm", "large_lift", "pass", "No significant change is so large"),
+        ("forecast_whale", "dominant_unit", "pass", "It mutes 38.3% of the total"),
         ("frozen_late", "thresholds_frozen", "warn", "2026-03-05, 3 days after the start"),
     ],
 )

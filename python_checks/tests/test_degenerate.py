@@ -44,9 +44,14 @@ def readout(module_project, drawn):
     return Readout(cases.load(module_project).build())
 
 
-def test_a_lone_payer_whom_the_pre_period_explains_gives_no_test(readout):
+def test_a_lone_payer_whom_the_pre_period_explains_decides_nothing(readout):
     assert readout.result("lone_payer", "post_stratified").status == "no_variance"
-    assert readout.decision("lone_payer").verdict == "invalid"
+    assert readout.decision("lone_payer").verdict == "inconclusive"
+
+
+def test_two_payers_among_many_units_never_decide(readout, drawn):
+    many = [name for name, values in drawn.items() if values.shape[-1] > 10]
+    assert set(readout.decisions[readout.decisions.experiment_id.isin(many)].verdict) == {"inconclusive", "invalid"}
 
 
 def test_cuped_has_a_test_only_where_exact_arithmetic_leaves_variance(readout, drawn):

@@ -58,13 +58,16 @@ def test_the_platform_is_large_heavy_tailed_and_frozen(demo):
     assert unfrozen.fetchall() == [("cautious_rollout",)]
 
 
-def test_the_papers_method_finds_a_true_lift_that_raw_misses(demo):
+def test_the_forecast_and_the_papers_method_find_a_true_lift_that_raw_misses(demo):
     results = gmv(demo, "results", "ranker_lift", "method")
-    raw, paper = results.loc["raw"], results.loc["post_stratified"]
+    raw, paper, forecast = (results.loc[method] for method in ["raw", "post_stratified", "forecast"])
     assert raw["control_units"] + raw["treatment_units"] > 1_000_000
-    assert paper["is_primary_method"]
-    assert paper["p_value"] < 0.05 < raw["p_value"]
-    assert paper["lift_lower"] < 0.1 < paper["lift_upper"]
+    assert forecast["is_primary_method"]
+    assert forecast["p_value"] < paper["p_value"] < 0.05 < raw["p_value"]
+    for row in [paper, forecast]:
+        assert row["lift_lower"] < 0.1 < row["lift_upper"]
+    decision = gmv(demo, "decisions", "ranker_lift", "variant").loc["treatment"]
+    assert (decision["post_stratified_lift"], decision["muted_share"]) == (paper["lift"], forecast["muted_share"])
 
 
 def test_an_effect_in_the_tail_is_read_uncapped(demo):
@@ -81,9 +84,9 @@ def test_only_the_broken_split_fails_a_check(demo):
     assert failures == [("broken_split", "sample_ratio")]
 
 
-def test_a_triggered_test_is_weighted_by_those_it_reached(demo):
+def test_a_triggered_test_is_read_without_the_platforms_weights(demo):
     decision = gmv(demo, "decisions", "checkout_nudge", "variant").loc["treatment"]
-    assert decision["method"] == "post_stratified_exposed"
+    assert decision["lift_lower"] < 0.3 < decision["lift_upper"]
     assert gmv(demo, "checks", "checkout_nudge", "check_name").loc["exposure_mix", "status"] == "pass"
 
 

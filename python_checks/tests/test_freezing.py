@@ -60,7 +60,7 @@ def weights(readout):
 
 
 def test_a_first_freeze_before_the_start_holds_when_the_pre_period_is_rewritten(project):
-    done = shell(project.set(as_of="2026-03-01").save(), WITH_PYTHON)
+    done = shell(project.set(as_of="2026-03-01", method="post_stratified").save(), WITH_PYTHON)
     assert done.returncode == 0, done.stderr
     assert "poststrat_thresholds: frozen_thresholds" in (project.path / "dbt_project.yml").read_text()
     proposed = tiers(project)

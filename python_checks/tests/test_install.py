@@ -69,10 +69,8 @@ def online_retail(tmp_path_factory):
 
 @pytest.mark.parametrize("name", ["hillstrom", "online_retail"])
 def test_the_results_are_the_expected_ones(request, name):
-    expected = pd.read_csv(
-        real_data.folder(name) / {"online_retail": "expected_first_arm.csv"}.get(name, "expected.csv")
-    )
-    assert_agree(request.getfixturevalue(name).read("results"), expected, ["variant", "method"])
+    path = real_data.folder(name) / {"online_retail": "expected_first_arm.csv"}.get(name, "expected.csv")
+    real_data.assert_as_expected(request.getfixturevalue(name).read("results"), path)
 
 
 def test_the_proposed_thresholds_are_the_expected_ones(online_retail):

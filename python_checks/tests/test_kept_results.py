@@ -59,7 +59,7 @@ def steps(module_project):
     project.sql("update app.events set unit_id = unit_id + 5000 where event_at < '2026-02-10'")
     project.load(visits="select unit_id::varchar as unit_id, event_at from app.events")
     visits = metric("visits", events=source("visits"), aggregation="count")
-    project.set(metrics=[visits, metric()], alpha=0.2, winsor_percentile=0.9)
+    project.set(metrics=[visits, metric()], alpha=0.2, winsor_percentile=1, method="raw")
     step("surroundings_changed")
 
     project.sql("update app.events set unit_id = unit_id % 5000")
@@ -119,6 +119,11 @@ def test_a_purge_leaves_the_kept_result_standing_with_a_warning_and_it_is_not_co
 def test_an_edited_metric_reaches_the_finished_experiments_that_still_have_their_events(steps):
     assert control_mean(steps["purged"], "recent") == pytest.approx(2 * control_mean(steps["next_day"], "recent"))
     assert "one of its metrics was edited" in replacement(steps["purged"], "recent")
+
+
+def test_a_recomputed_result_keeps_its_method(steps):
+    methods = steps["purged"]["decisions"].query("metric == 'revenue'").groupby("experiment_id").method.agg(set)
+    assert methods.to_dict() == {"old": {"forecast"}, "recent": {"forecast"}, "running": {"raw"}}
 
 
 def test_recompute_overrides_the_hold(steps):

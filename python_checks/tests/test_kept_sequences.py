@@ -168,7 +168,7 @@ def test_an_upgrade_with_new_settings_changes_no_kept_row_though_it_would_comput
         project.build()
         sizes.append(len(project.read("kept_results")))
         for now, then in zip(finished(), kept, strict=True):
-            pd.testing.assert_frame_equal(now, then)
+            pd.testing.assert_frame_equal(now[then.columns], then)
     assert sizes[0] == sizes[1]
     project.run("poststrat", "check")
     project.run("poststrat", "report")

@@ -108,7 +108,7 @@ def test_mistakes_in_metrics_and_columns(project):
     ).set(
         alfa=0.1,
         as_of="2026-02-30",
-        segments=["country", "unit_id"],
+        segments=["unit_id"],
         aa_experiments=["absent"],
         metrics=[
             metric(),
@@ -125,7 +125,6 @@ def test_mistakes_in_metrics_and_columns(project):
     expected = [
         "poststrat_alfa is not a setting",
         'poststrat_as_of is "2026-02-30"',
-        'no column "country"',
         '"unit_id" in poststrat_segments has 400 distinct values',
         'names "absent"',
         'no column "variant"',
@@ -195,9 +194,19 @@ def test_a_project_past_a_limit_is_refused(project):
     assert_exactly(mistakes(project.dbt("run", check=False)), expected)
 
 
+def test_traits_that_no_table_has_and_planning_without_a_population(project):
+    project.set(segments=["country"], covariates=["score"], planning=True).vars.pop("poststrat_population")
+    expected = [
+        '"country" in poststrat_segments is not',
+        '"score" in poststrat_covariates is not',
+        "poststrat_planning",
+    ]
+    assert_exactly(mistakes(project.dbt("run", check=False)), expected)
+
+
 def test_settings_that_are_missing(project):
     project.vars = {"poststrat_thresholds": source("thresholds"), "poststrat_experiments": source("experiments")}
-    expected = [f"poststrat_{name} is not set" for name in ["assignments", "population", "metrics"]]
+    expected = [f"poststrat_{name} is not set" for name in ["assignments", "metrics"]]
     assert_exactly(mistakes(project.dbt("build", check=False)), expected)
 
 

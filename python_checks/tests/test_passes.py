@@ -36,7 +36,7 @@ def world():
 @pytest.fixture(scope="module")
 def built(module_project, world):
     """One events table is zoned and the other has dates, in a session that is not on UTC."""
-    world.install(module_project, CHOSEN).set(as_of=str(AS_OF.date()))
+    world.install(module_project, CHOSEN).set(as_of=str(AS_OF.date()), method="post_stratified", history_days=9)
     module_project.load(events="select * replace (event_at at time zone 'UTC' as event_at) from app.events")
     module_project.output["settings"] = {"TimeZone": "Pacific/Kiritimati"}
     return module_project.build()
@@ -44,7 +44,8 @@ def built(module_project, world):
 
 @pytest.fixture(scope="module")
 def expected(world):
-    pairs = [world.expected(name, spec, AS_OF) for name in set(world.experiments["experiment_id"]) for spec in CHOSEN]
+    names = set(world.experiments["experiment_id"])
+    pairs = [world.expected(name, spec, AS_OF, history_days=9) for name in names for spec in CHOSEN]
     results, tiers = zip(*pairs, strict=True)
     return pd.concat(results), pd.concat(tiers).drop_duplicates(["experiment_id", "metric", "tier"])
 

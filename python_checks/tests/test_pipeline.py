@@ -10,7 +10,7 @@ import pytest
 from support import kept_platform
 from support.project import ROOT, Project, metric
 
-MOST_RELATIONS, MOST_DEPTH = 30, 19
+MOST_RELATIONS, MOST_DEPTH = 31, 20
 MOST_BYTES = 500_000
 
 

@@ -64,7 +64,7 @@ def true_mde(method, days, share):
 
 def test_there_is_one_row_per_metric_method_and_plan_though_the_settings_repeat_some(power):
     assert power.index.is_unique
-    methods = {"revenue": 6, "days_ordered": 6, "per_day": 4, "never": 6, "young": 6}
+    methods = {"revenue": 7, "days_ordered": 7, "per_day": 4, "never": 7, "young": 7}
     assert power.groupby("metric").size().to_dict() == {name: count * len(PLANS) for name, count in methods.items()}
 
 

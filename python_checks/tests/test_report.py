@@ -62,7 +62,8 @@ def built(module_project):
     )
     ratio = {"name": "order_value", "numerator": "revenue", "denominator": "orders", "lower_is_better": True}
     metrics = [metric(), metric("orders", aggregation="count"), ratio]
-    return module_project.set(metrics=metrics, as_of="2026-03-08", daily=True, segments=["device"]).build()
+    module_project.set(metrics=metrics, method="post_stratified")
+    return module_project.set(as_of="2026-03-08", daily=True, segments=["device"]).build()
 
 
 @pytest.fixture(scope="module")

@@ -67,9 +67,9 @@ def test_segments_with_one_lift_are_rarely_flagged(segments, scenario):
 
 def test_a_planted_difference_is_found(segments):
     rich = segments.query("scenario == 'planted' and segment_value == 'rich'")
-    precise = rich[rich["method"] == "precision_weighted"]
+    precise, primary = rich[rich["method"] == "precision_weighted"], rich[rich["is_primary_method"]]
     print("planted", rich.groupby("method")["differs_from_rest"].sum().to_dict())
     assert precise["differs_from_rest"].mean() > 0.8
-    assert rich.loc[rich["is_primary_method"], "differs_from_rest"].mean() > 0.5
-    assert precise["lift"].median() == pytest.approx(2, abs=0.3)
-    assert precise["rest_lift"].median() == pytest.approx(0, abs=0.1)
+    assert primary["differs_from_rest"].mean() > 0.5
+    assert primary["lift"].median() == pytest.approx(2, abs=0.3)
+    assert primary["rest_lift"].median() == pytest.approx(0, abs=0.1)

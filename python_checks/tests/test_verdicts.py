@@ -84,7 +84,7 @@ def readout(module_project):
         metric("orders", aggregation="count", filter="amount > 15", stratify_by="revenue"),
         {"name": "order_value", "numerator": "revenue", "denominator": "orders"},
     ]
-    return Readout(cases.load(module_project).set(metrics=metrics).build())
+    return Readout(cases.load(module_project).set(metrics=metrics, method="post_stratified").build())
 
 
 def families(readout):

@@ -64,6 +64,7 @@ SETTINGS = {
     "tail_percentile": 0.98,
     "winsor_percentile": 0.999,
     "segments": ["group", "IsMember"],
+    "covariates": ["group", "score"],
     "daily": True,
     "aa_replays": 4,
     "aa_experiments": ["finished"],
@@ -85,7 +86,7 @@ def warehouse():
     connection.execute(f"create table experiments as {EXPERIMENTS}", {"awkward": AWKWARD})
     connection.execute("alter table experiments alter planned_share type double")
     columns = {
-        "population": 'unit_id, created_at::date as created_at, "group", is_member as "IsMember"',
+        "population": 'unit_id, created_at::date as created_at, "group", is_member as "IsMember", score',
         "assignments": "experiment_id, unit_id::varchar as unit_id, variant, assigned_at::timestamptz as assigned_at",
         "orders": "user_id, ordered_at::timestamptz as ordered_at, amount, status",
         "complaints": "user_id::double as user_id, made_on::date as made_on",
@@ -121,7 +122,8 @@ def _add_real(connection, name, first_id, invoice):
         insert into experiments by name from '{folder}/experiments.csv';
         insert into assignments
         select experiment_id, unit_id + {first_id}, variant, assigned_at from '{folder}/assignments.parquet';
-        insert into population select unit_id + {first_id}, created_at, null, null from '{folder}/population.parquet';
+        insert into population
+        select unit_id + {first_id}, created_at, null, null, null from '{folder}/population.parquet';
         insert into invoices select {invoice} from '{folder}/events.parquet';
     """)
 
@@ -167,6 +169,7 @@ def _generated():
                 "created_at": times("2024-01-01", 790, UNITS),
                 "group": random.choice(["Côte d'Ivoire", "", None], UNITS),
                 "is_member": random.random(UNITS) < 0.3,
+                "score": np.where(ids % 9 > 0, appetite.round(1) + ids % 4, np.nan),
             }
         ),
         "assignments": pd.concat(assignments),

@@ -4,8 +4,10 @@ experiment, and Daqing Chen's Online Retail (UCI) with a made-up assignment."""
 import os
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+from support.agreement import assert_agree
 from support.project import ROOT
 
 DATA = Path(os.environ.get("POSTSTRAT_DATA_DIR") or ROOT.parent / "shared" / "data").resolve()
@@ -22,6 +24,14 @@ def folder(name):
     if not (DATA / name).is_dir():
         pytest.skip(f"the {name} data set is not in {DATA}: set POSTSTRAT_DATA_DIR")
     return DATA / name
+
+
+def assert_as_expected(results, path):
+    """The separate implementation has the methods that need no forecast."""
+    ours, theirs = (
+        rows.query("method not in ('forecast', 'precision_weighted')") for rows in (results, pd.read_csv(path))
+    )
+    assert_agree(ours, theirs, ["variant", "method"])
 
 
 def set_up(project, name):

@@ -18,7 +18,7 @@ def history(total_between, since, end, history_days=90):
 
     def monday(days_back):
         then = day - days_back * DAY
-        return then - pd.to_timedelta(then.dt.weekday, "D")
+        return then - pd.to_timedelta(then.dt.day_of_week, "D")
 
     oldest = monday(history_days - 6)
     columns = {"exposure": (end - day) / DAY - 0.5}
