@@ -19,9 +19,10 @@
     select
         analysis_id,
         labels.number as label,
-        {{ poststrat.top_few('positive_units', 'case when labels.number = 0 then 1000 else 10 end') }} + 1 as place
+        sign(labels.number) * {{ poststrat.top_few('positive_units', 'case when labels.number = 1 then 1000 else 10 end') }} + 1
+            as place
     from positive_counts
-    cross join ({{ poststrat.numbers(2) }}) as labels
+    cross join ({{ poststrat.numbers(3) }}) as labels
 {% endset %}
 
 {%- set capped -%}
@@ -29,10 +30,11 @@
         select unit_rows.*, cap_rows.cap, cap_rows.top_tenth, {{ poststrat.clip('weighted_outcome', 'cap_rows.cap') }} as kept
         from {{ weighted }} as unit_rows
         left join (
-            select analysis_id, max(amount) as cap, min(amount) as top_tenth
+            select analysis_id, max(case when label = 1 then amount end) as cap, min(amount) as top_tenth
             from ({{ poststrat.nth_largest(amounts, ['analysis_id'], ranks) }}) as found
-            where place > 1
             group by analysis_id
+            -- A cap that nothing is far above removes no noise, and adds some as it moves with the arm.
+            having {{ poststrat.is_above('max(amount)', '1.5 * max(case when label = 1 then amount end)') }}
         ) as cap_rows on unit_rows.analysis_id = cap_rows.analysis_id
         where unit_rows.has_forecast
     )

@@ -16,7 +16,7 @@ def start(name):
 @pytest.fixture(scope="module")
 def builds(module_project):
     """For each experiment, the readouts before and after its correction, which comes a week after its end."""
-    project = module_project.load(
+    project = module_project.set(history_days=30).load(
         population="select range as unit_id from range(400)",
         experiments=f"""
             select name as experiment_id, variant, variant = 'A' as is_control, 1 as planned_share,

@@ -85,7 +85,8 @@ class Forecast:
         for size, counted in [] if is_binary else sizes:
             weight = np.minimum(weight, few(size, 200, counted) / size.clip(1e-30))
         self.z = weight * self.y
-        self.cap = few(abs(self.z), 1000) if is_capped else np.inf
+        cap = few(abs(self.z), 1000)
+        self.cap = cap if is_capped and above(abs(self.z).max(), 1.5 * cap) else np.inf
         self.floor = max(few(abs(self.z), 10), self.cap / 10)
         self.capped = self.z.clip(-self.cap, self.cap)
 
