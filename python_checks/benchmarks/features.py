@@ -16,6 +16,7 @@ def features(plain: dict[str, Any]) -> dict[str, dict[str, Any]]:
         "none": plain,
         "a ratio metric": plain | {"metrics": [*plain["metrics"], ratio]},
         "three segment columns": plain | {"segments": ["country", "device", "channel"]},
+        "three covariates": plain | {"covariates": ["country", "device", "channel"]},
         "14 daily results": plain | {"daily": True},
         "planning": plain | {"planning": True},
     }

@@ -16,7 +16,7 @@ Row = dict[str, Any]
 _ANALYSIS = ["experiment_id", "metric", "as_of"]
 _LIFT = [*_ANALYSIS, "variant", "method", "lift", "lift_lower", "lift_upper"]
 _UNITS = ["control_units", "treatment_units"]
-_VERDICT = ["is_primary_metric", "lower_is_better", "verdict", "reason", "confidence_level"]
+_VERDICT = ["is_primary_metric", "lower_is_better", "verdict", "reason", "confidence_level", "muted_share"]
 _STRATUM = ["stratum_number", "stratum", "pre_value_above", "merged_into"]
 
 QUERIES = {
