@@ -130,17 +130,9 @@ group by 1, 2
 select
     unit_rows.*,
     {%- for one in covariates %}
-    {%- set level = 'over (partition by unit_rows.analysis_id, covariate_' ~ one.number ~ ')' %}
-    {%- set whole = 'over (partition by unit_rows.analysis_id)' %}
-    used.use_{{ one.number }} * {% if one.is_number -%}
-        coalesce(covariate_{{ one.number }} - used.centre_{{ one.number }}, 0)
-    {%- else -%}
-        case
-            when {{ poststrat.is_common_level('sum(units) ' ~ level, 'sum(units) ' ~ whole) }}
-                then {{ poststrat.typical_outcome(level) }} - {{ poststrat.typical_outcome(whole) }}
-            else 0
-        end
-    {%- endif %} as predictor_{{ one.number }},
+    used.use_{{ one.number }} * coalesce(
+        {{- 'covariate_' ~ one.number ~ ' - used.centre_' ~ one.number if one.is_number else 'levels_' ~ one.number ~ '.distance' }}, 0
+    ) as predictor_{{ one.number }},
     {%- endfor %}
     0{% for one in covariates if one.is_number %} + case when covariate_{{ one.number }} is null then used.use_{{ one.number }} else 0 end{% endfor %}
         as missing_numbers
@@ -155,6 +147,12 @@ inner join (
     from {{ balance }}
     group by {{ key }}
 ) as used on unit_rows.{{ key }} = used.{{ key }}
+{%- for one in covariates if not one.is_number %}
+{%- set levels = 'levels_' ~ one.number %}
+left join ({{ poststrat.level_outcomes(units, 'covariate_' ~ one.number) }}) as {{ levels }}
+    on unit_rows.analysis_id = {{ levels }}.analysis_id
+    and {{ poststrat.same_segment('unit_rows.covariate_' ~ one.number, levels ~ '.category') }}
+{%- endfor %}
 {% endmacro %}
 
 
@@ -187,8 +185,28 @@ inner join (
 {%- endmacro %}
 
 
-{#- Payers a day, times the square of their mean root, which one large spender hardly moves. -#}
-{% macro typical_outcome(window) -%}
-    {%- set roots = 'sum(units * sign(outcome) * sqrt(abs(outcome))) ' ~ window -%}
-    coalesce({{ roots }} * abs({{ roots }}) / nullif(sum(units * abs(sign(outcome))) {{ window }}, 0) / nullif(sum(units * exposure) {{ window }}, 0), 0)
-{%- endmacro %}
+{#-
+    How far each common level's typical outcome lies from that of all units. That is payers a day, times the square of
+    their mean root, which one large spender hardly moves.
+-#}
+{% macro level_outcomes(units, covariate) %}
+{%- set whole = 'over (partition by analysis_id)' %}
+select
+    analysis_id,
+    category,
+    case when {{ poststrat.is_common_level('units', 'sum(units) ' ~ whole) }} then
+        coalesce(roots * abs(roots) / nullif(payers * exposure, 0), 0)
+        - sum(roots) {{ whole }} * abs(sum(roots) {{ whole }}) / nullif(sum(payers) {{ whole }} * sum(exposure) {{ whole }}, 0)
+    end as distance
+from (
+    select
+        analysis_id,
+        {{ covariate }} as category,
+        sum(units) as units,
+        sum(units * exposure) as exposure,
+        sum(units * abs(sign(outcome))) as payers,
+        sum(units * sign(outcome) * sqrt(abs(outcome))) as roots
+    from {{ units }} as unit_rows
+    group by 1, 2
+) as level_sums
+{% endmacro %}
