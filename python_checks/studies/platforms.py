@@ -82,7 +82,7 @@ def _totals(log: Log, platform: Platform, entered: Floats) -> dict[str, Floats]:
 
     def total(since: Floats, until: Floats, values: Floats = amount) -> Floats:
         counts = (time >= since[unit]) & (time < until[unit])
-        return np.bincount(unit[counts], values[counts], len(entered)).round(6)
+        return np.bincount(unit[counts], values[counts], len(entered)).astype(float).round(6)
 
     start = 0 * day
     history = {

@@ -58,12 +58,12 @@ def test_the_platform_is_large_heavy_tailed_and_frozen(demo):
     assert unfrozen.fetchall() == [("cautious_rollout",)]
 
 
-def test_the_forecast_and_the_papers_method_find_a_true_lift_that_raw_misses(demo):
+def test_the_forecast_and_the_papers_method_pin_down_a_true_lift_that_raw_leaves_vague(demo):
     results = gmv(demo, "results", "ranker_lift", "method")
     raw, paper, forecast = (results.loc[method] for method in ["raw", "post_stratified", "forecast"])
     assert raw["control_units"] + raw["treatment_units"] > 1_000_000
     assert forecast["is_primary_method"]
-    assert forecast["p_value"] < paper["p_value"] < 0.05 < raw["p_value"]
+    assert forecast["relative_mde"] < paper["relative_mde"] < 0.1 < raw["relative_mde"]
     for row in [paper, forecast]:
         assert row["lift_lower"] < 0.1 < row["lift_upper"]
     decision = gmv(demo, "decisions", "ranker_lift", "variant").loc["treatment"]

@@ -29,7 +29,7 @@ declared as (
     union all
     select
         null, 2, {{ poststrat.add_days('last_day', 1 - days) }}, last_day,  -- noqa: AL03
-        null, null, null, false, false, null, null
+        null, null, null, false, false, null, null  -- noqa: AL03
     from build_day
     {%- endfor %}
 ),

@@ -10,6 +10,7 @@
     'covariate': ('before', 'outcome_number'),
     'covariate_denominator': ('before', 'divisor_number'),
 } %}
+{%- set forecast_number = 'case when not analyses.is_ratio then analyses.outcome_number end' %}
 {%- set spans = ['recent', 'month', 'past'] %}
 {%- set rates = ['recent_rate', 'month_rate', 'past_rate'] %}
 {%- set has_nothing = (parts | list + rates) | join(' = 0 and ') ~ ' = 0' %}
@@ -35,8 +36,7 @@
             coalesce({{ poststrat.metric_column('analyses.' ~ number, span, metrics) }}, 0) as {{ name }},
             {%- endfor %}
             {%- for span in spans %}
-            {%- set total = poststrat.metric_column('case when not analyses.is_ratio then analyses.outcome_number end', span, metrics) %}
-            coalesce({{ total }}, 0) / totals.{{ span }}_days as {{ span }}_rate,
+            coalesce({{ poststrat.metric_column(forecast_number, span, metrics) }}, 0) / totals.{{ span }}_days as {{ span }}_rate,
             {%- endfor %}
             totals.units
         from {{ ref('poststrat', 'int_poststrat__unit_totals') }} as totals
@@ -56,7 +56,7 @@ with folded as (
     where not ({{ has_nothing }})
     -- The units that have nothing for a metric fold into rows with their count.
     union all
-    select {{ shared }}, null, {{ '0, ' * (parts | length + rates | length) }}{{ poststrat.to_integer('sum(units)') }}
+    select {{ shared }}, null as unit_id, {{ '0, ' * (parts | length + rates | length) }}{{ poststrat.to_integer('sum(units)') }}
     from {{ picked }}
     where {{ has_nothing }}
     group by {{ shared }}

@@ -69,7 +69,8 @@ extremes as (
         arm,
         sum(case when removed <> 0 then alike_units else 0 end) as capped_units,
         sum(alike_units * removed) as removed_by_cap,
-        max(power(weight * stretch * ({{ deviation }} - unscaled_mean), 2) / nullif(units * (units - 1), 0)) as largest_unit_variance
+        max(power(weight * stretch * ({{ deviation }} - unscaled_mean), 2) / nullif(units * (units - 1), 0))
+            as largest_unit_variance
     from analysed_values
     group by analysis_id, unit_tier, arm
 ),

@@ -48,7 +48,9 @@ with copies as (
         cast(event_at as date) as read_on,
         count(*) as copies
     from {{ events }}
-    where source_number = {{ source_number }} and is_counted and unit_id is not null and {{ poststrat.events_within(own_periods) }}
+    where
+        source_number = {{ source_number }} and is_counted and unit_id is not null
+        and {{ poststrat.events_within(own_periods) }}
     group by
         {%- for source in poststrat.event_sources() if source.number == source_number %}
         {%- for metric in source.metrics %}
@@ -117,7 +119,8 @@ select
             then 'The events of ' || listings.listed || ' are loaded more than once: many have a copy with the same '
                 || 'unit, time and value. Remove the copies, or if they are real, set allow_unusual_days for the experiment.'
         else 'The typical amount on ' || listings.listed || ' differs from the usual one by a factor of up to '
-            || {{ poststrat.show_number('listings.largest') }} || ', as when cents are loaded for whole amounts. Mend those events'
+            || {{ poststrat.show_number('listings.largest') }}
+            || ', as when cents are loaded for whole amounts. Mend those events'
             || case
                 when listings.fault = 'scaled' then ', or if they are right, set allow_unusual_days for the experiment.'
                 else ': in the pre-period they cost precision, and bias nothing.'
