@@ -11,7 +11,7 @@
 {%- endmacro %}
 
 
-{#- Selects the check `replaced_result`. If no verdict or lift has changed, it is that of any earlier replacement. -#}
+{#- Selects the check `replaced_result`. If no verdict, lift or raw effect has changed, it is that of any earlier replacement. -#}
 {% macro replacement_checks(experiments, tests, findings) %}
 {%- set columns = ['experiment_id', 'metric', 'variant', 'is_primary_metric', 'as_of', 'kept_on', 'verdict', 'lift'] %}
 {%- set said = "kept.variant || ' on ' || kept.metric || ' was ' || kept.verdict "
@@ -31,11 +31,15 @@ from (
     select
         kept.experiment_id, max(kept.kept_on) as kept_on, max(kept.as_of) as as_of,
         max(case when kept.is_primary_metric then kept.lift end) as lift,
-        count(case when kept.verdict = fresh.verdict and abs(coalesce(kept.lift, 0) - coalesce(fresh.lift, 0)) < 1e-9 then 1 end)
-        < count(*) as differs,
+        count(case
+            when kept.verdict = fresh.verdict and abs(coalesce(kept.lift, 0) - coalesce(fresh.lift, 0)) < 1e-9
+                and coalesce(abs(raws.effect - fresh.raw_effect) <= 1e-9 * (abs(raws.effect) + abs(raws.control_mean)), true) then 1
+        end) < count(*) as differs,
         {{ poststrat.join_texts('case when ' ~ is_told ~ ' then ' ~ said ~ ' end', "'; '", said) }} as listed
     from ({{ poststrat.kept_rows('decisions', columns, experiments, 'started') }}) as kept
     left join ({{ poststrat.verdicts(tests, findings) }}) as fresh on {{ poststrat.same_keys('kept', 'fresh', columns[:3]) }}
+    left join ({{ poststrat.kept_rows('results', columns[:3] + ['method', 'effect', 'control_mean'], experiments, 'started') }}) as raws
+        on {{ poststrat.same_keys('kept', 'raws', columns[:3]) }} and raws.method = 'raw'
     group by kept.experiment_id
 ) as compared
 inner join {{ experiments }} as experiments on compared.experiment_id = experiments.experiment_id

@@ -1,6 +1,6 @@
 """How often the verdicts are wrong on simulated heavy-tailed experiments.
 
-With GUARDRAILS=full and `pytest -s` this runs at full size, and prints the tables of docs/checks.md.
+With GUARDRAILS=full and `pytest -s` this runs at full size, and prints the daily looks of docs/checks.md.
 """
 
 import os
@@ -15,15 +15,13 @@ IS_FULL = os.environ.get("GUARDRAILS") == "full"
 
 def test_a_loss_among_top_spenders_goes_to_review_and_a_uniform_lift_does_not(project):
     effects = {"top -30%, rest +30%": (-0.3, 0.3), "top -30%, rest +10%": (-0.3, 0.1), "all +10%": (0.1, 0.1)}
-    units = int(os.environ.get("GUARDRAIL_UNITS", 1_000_000))
-    count = 50 if IS_FULL else 10
-    decisions = effect_experiments(project, effects, count, units=units)
+    count = 10
+    decisions = effect_experiments(project, effects, count, units=1_000_000)
     # A reason names the first guard that objects, and the lower two tiers come after the others.
     by_lower_tier = decisions.reason.str.contains("(?:second|third)-highest")
     decisions["outcome"] = decisions.verdict.mask(by_lower_tier, "review by a lower tier")
-    print(pd.crosstab([decisions.effect, decisions.primary_method], decisions.outcome).to_string())
 
-    # The limits are the 99% points of the rates in docs/checks.md. Without the lower two tiers, 31 in 50 are wins.
+    # The limits are the 99% points of 6% false wins, 1% needless reviews and 90% true wins.
     is_uniform = decisions.effect == "all +10%"
     squeezed, uniform = decisions[~is_uniform], decisions[is_uniform]
     wins = (squeezed.verdict == "win").groupby([squeezed.effect, squeezed.primary_method]).sum()

@@ -29,7 +29,7 @@ frozen as (
         count(*) = count(thresholds.population_units) as has_counts
     from {{ ref('poststrat', 'stg_poststrat__thresholds') }} as thresholds
     inner join metrics on thresholds.metric_key = lower(metrics.metric)
-    group by thresholds.experiment_id, metrics.metric_number
+    group by thresholds.experiment_id, metrics.metric_number  -- noqa: AM06
 ),
 
 -- The platform is counted before the start and over the latest days. Equal periods share a number, and so the work.
@@ -52,7 +52,7 @@ periods as (
             window_end as period_end
         from experiments
     ) as all_periods
-    group by platform_number, period_start, period_end
+    group by platform_number, period_start, period_end  -- noqa: AM06
 )
 
 select
