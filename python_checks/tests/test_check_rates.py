@@ -83,7 +83,7 @@ def planted(project, random, cases):
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: f"{fault.check} {fault.status} {fault.plant.__name__}")
 def test_the_largest_planted_fault_is_caught_nine_times_in_ten(project, fault):
     random = np.random.default_rng(FAULTS.index(fault))
-    if fault.check in ("exposure_mix", "stratum_drift", "thin_strata", "large_lift"):
+    if fault.check in ("exposure_mix", "stratum_drift", "thin_strata", "large_lift", "dominant_unit"):
         project.set(method="post_stratified")
     caught = [sum(planted(project, random, [(fault, size)] * 10)) for size in fault.sizes]
     for size, times in zip(fault.sizes, caught, strict=True):

@@ -33,11 +33,16 @@ def test_a_loss_among_top_spenders_goes_to_review_and_a_uniform_lift_does_not(pr
 
 
 def test_daily_looks_keep_false_decisions_within_alpha(project):
-    count, days = (1000, 14) if IS_FULL else (200, 4)
-    looks = daily_looks(project, count, units=10_000, days=days)
+    builds, each, days = (14, 70, 14) if IS_FULL else (1, 200, 4)
+    count = builds * each
+    looks = pd.concat(
+        [daily_looks(project, each, 10_000, days, seed=3 + build).assign(build=build) for build in range(builds)],
+        ignore_index=True,
+    )
     looks["decided"] = looks.verdict.isin(["win", "loss"])
     looks["unadjusted"] = looks.p_value < 0.05
-    ever = looks.groupby(["stopping_rule", "trial"])[["decided", "unadjusted"]].any().groupby("stopping_rule").sum()
+    trials = looks.groupby(["stopping_rule", "build", "trial"])[["decided", "unadjusted"]].any()
+    ever = trials.groupby("stopping_rule").sum()
     print(ever, pd.crosstab(looks.stopping_rule, looks.verdict), sep="\n")
 
     assert len(looks) == 2 * count * days

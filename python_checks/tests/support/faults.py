@@ -47,6 +47,11 @@ def is_treated(trial):
     return trial.events.unit_id.isin(trial.assignments.query("variant == 'B'").unit_id)
 
 
+def follows_treatment(trial):
+    treated = trial.assignments.query("variant == 'B'").set_index("unit_id").assigned_at
+    return trial.events.event_at >= trial.events.unit_id.map(treated)
+
+
 def add_events(trial, exposures, seconds, amount):
     events = {"unit_id": exposures.unit_id, "event_at": exposures.assigned_at + pd.Timedelta(seconds=seconds)}
     trial.events = pd.concat([trial.events, pd.DataFrame(events).assign(amount=amount, is_gift=False)])
@@ -162,7 +167,7 @@ def shrink(trial, units):
 )
 def lift_the_top(trial, factor):
     is_top = trial.events.unit_id.isin(trial.rates.nlargest(len(trial.rates) // 50).index)
-    trial.events.loc[between(trial, 0, DAYS) & is_treated(trial) & is_top, "amount"] *= factor
+    trial.events.loc[follows_treatment(trial) & is_top, "amount"] *= factor
 
 
 @fault("dominant_unit", "warn", "one purchase is {:.0%} of the test's other revenue", [0.3, 0.6, 1])
@@ -174,4 +179,4 @@ def whale(trial, share):
 @fault("large_lift", "warn", "the treatment loses {:.0%} of its revenue", [0.5, 0.7, 0.9])
 @fault("early_harm", "warn", "the treatment loses {:.0%} of its revenue", [0.5, 0.7, 0.9])
 def harm(trial, share):
-    trial.events.loc[between(trial, 0, DAYS) & is_treated(trial), "amount"] *= 1 - share
+    trial.events.loc[follows_treatment(trial), "amount"] *= 1 - share

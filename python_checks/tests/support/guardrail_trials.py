@@ -78,7 +78,7 @@ def effect_experiments(project, effects, count, units, seed=2):
     return project.read("decisions").merge(plan)
 
 
-def daily_looks(project, count, units, days, seed=3):
+def daily_looks(project, count, units, days, seed):
     """The decision on each day of `count` A/A tests, under each stopping rule.
 
     One build has one last day, so each look is an experiment of its own, on a copy of the platform that is shifted
