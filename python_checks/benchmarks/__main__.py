@@ -10,8 +10,8 @@ from pathlib import Path
 from benchmarks import against, demo, features, first_build, limits, per_unit, report_speed
 from benchmarks.workloads import Workload
 
-Row = dict[str, object]
-Case = Callable[[Path, int], Row | list[Row]]
+type Row = dict[str, object]
+type Case = Callable[[Path, int], Row | list[Row]]
 
 
 def workloads(users: int) -> list[Workload]:

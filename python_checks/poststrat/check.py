@@ -111,7 +111,7 @@ def _readout(decisions: pd.DataFrame) -> str:
         ["experiment_id", "is_primary_metric", "metric", "variant"], ascending=[True, False, True, True]
     )
 
-    def shown(column: str, form: str) -> "pd.Series[str]":
+    def shown(column: str, form: str) -> pd.Series[str]:
         return (
             rows[column]
             .mask(rows["verdict"] == "invalid")

@@ -11,7 +11,7 @@ from numpy.random import Generator
 from studies.effects import Effect, treat
 from studies.platforms import Platform, pool
 
-Covariates = Literal["none", "score", "score and country", "useless"]
+type Covariates = Literal["none", "score", "score and country", "useless"]
 
 # Whether each covariate is a number. The others are categories.
 ARE_NUMBERS: dict[Covariates, list[bool]] = {

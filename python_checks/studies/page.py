@@ -7,7 +7,7 @@ from pathlib import Path
 METHODS = ["forecast", "precision_weighted", "post_stratified", "cuped", "raw"]
 
 # The text of each generated block, by the name in its <!-- study: name --> marker.
-Blocks = dict[str, str]
+type Blocks = dict[str, str]
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from studies.logs import Log, Real, Synthetic
 
-Floats = NDArray[np.float64]
-Entry = Literal["at once", "by activity", "gradually", "at checkout"]
+type Floats = NDArray[np.float64]
+type Entry = Literal["at once", "by activity", "gradually", "at checkout"]
 
 PRE_PERIOD_DAYS, HISTORY_DAYS = 30, 90
 # The shares of five countries, one of them rare, and of an unknown one.

@@ -11,7 +11,7 @@ from poststrat import PoststratError
 from poststrat.report.wording import METHODS
 from poststrat.warehouse import Query
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 _ANALYSIS = ["experiment_id", "metric", "as_of"]
 _LIFT = [*_ANALYSIS, "variant", "method", "lift", "lift_lower", "lift_upper"]

@@ -1,5 +1,5 @@
 # make test-engines runs them all, and make test-engines ENGINES=spark runs one. Postgres is part of make test.
-ENGINES ?= spark trino snowflake dbt-1.12 dbt-2
+ENGINES ?= spark trino snowflake dbt-1.11 dbt-2
 ENGINE_TESTS := python_checks/tests/engines
 TRINO_PREFIX := $(abspath $(VENV)-trino-server)
 LIBDUCKDB_PREFIX := $(abspath $(VENV)-libduckdb)
@@ -15,6 +15,9 @@ test-engine-%: $(VENV)/requirements-dev.installed $(VENV)-%/installed
 
 test-engine-trino: $(TRINO_PREFIX)/bin/trino-server
 test-engine-dbt-2: $(LIBDUCKDB_PREFIX)/lib/libduckdb.so
+
+# dbt-core 1.11 does not run on Python 3.14.
+$(VENV)-dbt-1.11/installed: PYTHON = python3.11
 
 $(VENV)-%/installed: $(ENGINE_TESTS)/requirements/%.txt
 	$(PYTHON) -m venv --clear $(@D)

@@ -25,7 +25,7 @@ ENGINES = {
     "spark": Spark,
     "trino": Trino,
     "snowflake": Snowflake,
-    "dbt-1.12": DuckDB,
+    "dbt-1.11": DuckDB,
     "dbt-2": Dbt2,
 }
 # These hold nothing from one build to the next, so they are built once.
