@@ -45,6 +45,7 @@ def install_package(project: Path, package: Path = ROOT) -> None:
     if not installed.exists():
         installed.mkdir(parents=True)
         link_package(installed, package)
+        (project / "packages.yml").write_text("packages: [{local: dbt_packages/poststrat}]", encoding="utf-8")
 
 
 def write_project(

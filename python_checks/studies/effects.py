@@ -27,7 +27,7 @@ class Effect:
 
 def treat(platform: Platform, effect: Effect, units: pd.DataFrame, random: Generator) -> Floats:
     """The outcomes of some rows of the platform's pool, had they the treatment."""
-    outcome = units["outcome"].to_numpy(float)
+    outcome: Floats = units["outcome"].to_numpy(float)
     if effect.on in REACH:
         lowest, highest, share = _reach(platform, effect.on)
         is_reached = units["rate"].between(lowest, highest).to_numpy()

@@ -1,12 +1,14 @@
 """Draws simulated experiments as rows of units, as the package's stages read them."""
 
 import zlib
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
 from studies.effects import Effect, treat
 from studies.platforms import Platform, pool
@@ -57,7 +59,7 @@ def draw(setting: Setting, run: int) -> pd.DataFrame:
     outcome = np.where(is_treated, treat(setting.platform, setting.effect, chosen, random), chosen["outcome"])
 
     idle = np.zeros(2 * len(others))
-    parts = {name: (chosen[name], idle) for name in HISTORY} | {
+    parts: dict[Hashable, tuple[ArrayLike, ArrayLike]] = {name: (chosen[name], idle) for name in HISTORY} | {
         **{name: (chosen[name], np.tile(others[name], 2)) for name in others},
         "arm": (1 + is_treated, np.repeat([1, 2], len(others))),
         "units": (chosen["units"], np.append(counts - treated, treated)),

@@ -104,7 +104,7 @@ def real_blocks(simulator: Simulator) -> Blocks:
         return simulator.run(Setting(platform, platform.units, 100, effect=GAIN, mirrored=True))
 
     rows = []
-    for entry in get_args(Entry):
+    for entry in get_args(Entry.__value__):
         windows = [run(Platform(window, entry)) for window in logs.RETAIL_WINDOWS]
         savings = [_savings(results)[0] for results in windows]
         rows.append(_row(f"Online Retail, {entry}", *windows))

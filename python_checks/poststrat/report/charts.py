@@ -88,7 +88,7 @@ def daily(days: Sequence[Row], raw_days: Sequence[Row], axis: Scale) -> Markup:
     lifts = series(days, "lift", np.nan)
     lower, upper = series(days, "lift_lower", -SIZE), series(days, "lift_upper", 2 * SIZE)
     marks: list[Artist] = [_line([0, SIZE], [place] * 2, GRID, 1) for place, _ in axis.ticks()]
-    for run in np.ma.clump_unmasked(np.ma.masked_invalid(lifts)):  # type: ignore[no-untyped-call]
+    for run in np.ma.clump_unmasked(np.ma.masked_invalid(lifts)):
         outline = np.column_stack([x[run] + x[run][::-1], lower[run] + upper[run][::-1]])
         marks.append(Polygon(outline, facecolor=ACCENT, alpha=0.14, linewidth=0))
     marks.append(_line([0, SIZE], [axis.place(0)] * 2, ZERO, 1))

@@ -47,7 +47,6 @@ class Host:
         }
         if engine.model_config:
             self.project.config["models"] = engine.model_config
-        self.project.write("packages.yml", {"packages": [{"local": "dbt_packages/poststrat"}]})
         self.project.write("macros/hooks.sql", HOOKS)
         self.project.write("seeds/frozen_thresholds.csv", inputs.THRESHOLDS)
         self.project.write("models/analyzed.sql", "{{ config(materialized='table') }}\n" + inputs.ANALYZE)
