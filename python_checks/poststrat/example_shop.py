@@ -5,6 +5,7 @@ import pandas as pd
 
 USERS = 20_000
 START = np.datetime64("2026-03-02T00:00:00")
+SECOND = np.timedelta64(1, "s")
 DAY = 86_400
 DAYS_BEFORE, DAYS_DURING = 35, 14
 
@@ -24,7 +25,7 @@ def tables() -> dict[str, pd.DataFrame]:
     users = pd.DataFrame(
         {
             "user_id": user_ids,
-            "created_at": START - random.integers(DAYS_BEFORE * DAY, 700 * DAY, USERS),
+            "created_at": START - SECOND * random.integers(DAYS_BEFORE * DAY, 700 * DAY, USERS),
             "device": random.choice(["android", "ios", "web"], USERS, p=[0.5, 0.3, 0.2]),
         }
     )
@@ -35,7 +36,7 @@ def tables() -> dict[str, pd.DataFrame]:
     for experiment, (variants, lift, lost_share) in EXPERIMENTS.items():
         is_treated = random.random(USERS) < 0.5
         boost *= 1 + lift * is_treated
-        shown = {"variant": np.where(is_treated, variants[1], variants[0]), "assigned_at": START + first_visit}
+        shown = {"variant": np.where(is_treated, variants[1], variants[0]), "assigned_at": START + SECOND * first_visit}
         is_lost = is_treated & (random.random(USERS) < lost_share)
         assignments.append(pd.DataFrame({"experiment_id": experiment, "user_id": user_ids, **shown})[~is_lost])
 
@@ -49,7 +50,7 @@ def tables() -> dict[str, pd.DataFrame]:
         buyers = np.repeat(np.arange(USERS), random.poisson(rate * (until - since) / DAY))
         placed = {
             "user_id": user_ids[buyers],
-            "ordered_at": START + random.integers(since[buyers], until[buyers]),
+            "ordered_at": START + SECOND * random.integers(since[buyers], until[buyers]),
             "amount": (basket[buyers] * random.lognormal(0, 0.4, len(buyers))).round(2),
         }
         orders.append(pd.DataFrame(placed))
