@@ -80,6 +80,6 @@ class Dbt:
 
 def _cause(output: str) -> str:
     logged = re.sub(r"\x1b\[[\d;]*m", "", _EXPORT.sub("", output))
-    lines = (re.sub(r"^\d\d:\d\d:\d\d", "", line).strip() for line in logged.splitlines())
+    lines = (re.sub(r"^(\d\d:\d\d:\d\d)?\s*(\[ERROR\]:)?", "", line).strip() for line in logged.splitlines())
     causes = dict.fromkeys(line for line in lines if line and not _FRAME.fullmatch(line))
     return " ".join(causes) or "dbt failed without a message: see logs/dbt.log."
