@@ -13,7 +13,8 @@ class Snowflake(Engine):
         # The emulator cannot create a temporary relation in a named database, or store a comment with an apostrophe.
         self.model_config = {"+tmp_relation_type": "transient", "+persist_docs": {"relation": False, "columns": False}}
         port = free_port()
-        command = [self.scripts / "uvicorn", "fakesnow.server:app", "--host=127.0.0.1", f"--port={port}"]
+        address = ["--host=127.0.0.1", f"--port={port}"]
+        command = [self.scripts / "uvicorn", "--factory", "fakesnow.server:create_app", *address]
         with server(command, self.folder / "server.log", "Uvicorn running", cwd=self.folder):
             yield {
                 "type": "snowflake",
@@ -23,7 +24,7 @@ class Snowflake(Engine):
                 "account": "test",
                 "user": "test",
                 "password": "test",
-                "database": "warehouse",
+                "database": "shop",
                 "schema": "analytics",
                 "threads": 1,
             }
